@@ -1,0 +1,1 @@
+"""Rule-driven renames across C++, CUDA and Python."""

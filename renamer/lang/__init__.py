@@ -1,0 +1,1 @@
+"""What the text means. Only this package sees a parser."""

@@ -1,0 +1,1 @@
+"""Names that cross between C++, CUDA and Python."""

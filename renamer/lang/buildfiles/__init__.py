@@ -1,0 +1,1 @@
+"""Paths and macro names in build files."""

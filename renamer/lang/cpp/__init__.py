@@ -1,0 +1,1 @@
+"""C and C++: lexer, scopes, includes, guards and aliases."""

@@ -1,0 +1,1 @@
+"""What CUDA adds to C++."""

@@ -1,0 +1,1 @@
+"""Names in comments and documents."""

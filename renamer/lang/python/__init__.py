@@ -1,0 +1,1 @@
+"""Python: scopes, imports and aliases."""

@@ -1,0 +1,1 @@
+"""The user's repository. Only this package writes to it."""

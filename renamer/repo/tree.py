@@ -1,0 +1,129 @@
+"""The files of a repository, read once and searched in memory."""
+
+import errno
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from renamer.model import RenamerError
+from renamer.repo.listing import list_files
+from renamer.repo.search import needle_finder
+from renamer.workers import spread
+
+CACHE_BYTES = 128 << 20  # a search keeps this much of what it reads
+FILES_WORTH_A_FORK = 12_000
+_CHUNK = 1 << 20
+
+
+class Tree:
+    """Tracked files and untracked ones that git does not ignore; outside git, all files."""
+
+    def __init__(self, root: Path, jobs: int = 1) -> None:
+        self.root = root
+        self.jobs = jobs
+        self._prefix = os.path.join(root, "")
+        self._contents: dict[str, bytes] = {}
+        self._links: set[str] = set()
+        self._room = CACHE_BYTES
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        """Files and symbolic links, sorted. Submodules are not entered."""
+        return list_files(self.root)
+
+    @cached_property
+    def _members(self) -> frozenset[str]:
+        return frozenset(self.paths)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._members
+
+    def named(self, name: str) -> Sequence[str]:
+        """The paths whose last part is `name`."""
+        return self._by_name.get(name, ())
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self.paths:
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
+    def read(self, path: str) -> bytes:
+        """A file's content, the same on every call. That of a symbolic link is its target, as in git."""
+        data = self._contents.get(path)
+        if data is None:
+            data = self._contents[path] = self._load(path)
+        return data
+
+    def is_link(self, path: str) -> bool:
+        return path in self._links or os.path.islink(self._prefix + path)
+
+    def holding(self, needles: Collection[bytes], among: Iterable[str] | None = None) -> dict[str, list[bytes]]:
+        """The text files that hold any of `needles`, in order, each with those that it holds."""
+        if not needles:
+            return {}
+        paths = self.paths if among is None else list(among)
+        find = needle_finder(needles)
+
+        def search(batch: Sequence[str]) -> dict[str, list[bytes]]:
+            found = {}
+            for path in batch:
+                data = self._contents.get(path)
+                if data is None:
+                    data = self._load(path)
+                    if self._room > 0:
+                        self._contents[path] = data
+                        self._room -= len(data)
+                if (held := find(data)) and path not in self._links:
+                    found[path] = held
+            return found
+
+        if len(paths) - len(self._contents) < FILES_WORTH_A_FORK:
+            return search(paths)
+        batches = [paths[start : start + 512] for start in range(0, len(paths), 512)]
+        return {path: held for found in spread(search, batches, self.jobs) for path, held in found.items()}
+
+    def overlay(self, changes: Mapping[str, bytes | None]) -> "Tree":
+        """This tree with some files replaced, added, or removed (None). Nothing is written."""
+        return _Overlay(self, changes)
+
+    def _load(self, path: str) -> bytes:
+        try:
+            descriptor = os.open(self._prefix + path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            try:
+                data = os.read(descriptor, _CHUNK)
+                if len(data) == _CHUNK:
+                    data += os.read(descriptor, os.fstat(descriptor).st_size)
+                return data
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            if error.errno == errno.ELOOP:
+                self._links.add(path)
+                return os.fsencode(os.readlink(self._prefix + path))
+            if error.errno in (errno.ENOENT, errno.EISDIR, errno.ENOTDIR):
+                return b""
+            fix = "make it readable, or have git ignore it"
+            raise RenamerError(f"cannot be read: {error.strerror}", fix, path) from error
+
+
+class _Overlay(Tree):
+    def __init__(self, base: Tree, changes: Mapping[str, bytes | None]) -> None:
+        super().__init__(base.root, base.jobs)
+        self._base, self._changes = base, changes
+        self._links = base._links
+        self._room = base._room
+        self._contents = base._contents | {path: data or b"" for path, data in changes.items()}
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        changes = self._changes
+        if all((data is not None) == (path in self._base) for path, data in changes.items()):
+            return self._base.paths
+        return sorted(path for path in {*self._base.paths, *changes} if changes.get(path, b"") is not None)
+
+    def _load(self, path: str) -> bytes:
+        data = self._base._contents.get(path)
+        return self._base._load(path) if data is None else data

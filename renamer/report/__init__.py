@@ -1,0 +1,1 @@
+"""A plan as a patch, text, JSON or HTML."""

@@ -1,0 +1,1 @@
+"""Rules: loading them, which spellings they seek, and what each becomes."""

@@ -1,0 +1,1 @@
+"""Builds before and after a rename, and their comparison."""
