@@ -1,0 +1,77 @@
+"""The include folders that a compilation database gives each source file."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from renamer.model import RenamerError
+
+_DATABASES = ("compile_commands.json", "*/compile_commands.json")
+_FLAGS = ("-iquote", "-I", "--include-path", "-isystem", "-idirafter")  # in the order of the search
+
+
+class SearchPath(NamedTuple):
+    quoted: tuple[str, ...]
+    angled: tuple[str, ...]
+
+
+def compiled_search_paths(root: Path) -> dict[str, SearchPath]:
+    """By source file, from `compile_commands.json` at the root or in a folder of it. Ignored files count."""
+    database = next(
+        (found for glob in _DATABASES for found in sorted(root.glob(glob)) if found.is_file()), None
+    )
+    if database is None:
+        return {}
+    import json
+
+    inside = _Inside(root)
+    paths = {}
+    try:
+        for entry in json.loads(database.read_bytes()):
+            folder = os.path.join(database.parent, entry["directory"])
+            if (source := inside(folder, entry["file"])) is not None:
+                flags = _folder_flags(entry.get("arguments") or _split(entry["command"]))
+                ordered = sorted(flags, key=lambda flag: _FLAGS.index(flag[0]))
+                found = [(flag, own) for flag, value in ordered if (own := inside(folder, value)) is not None]
+                paths[source] = SearchPath(
+                    tuple(own for _, own in found), tuple(own for flag, own in found if flag != "-iquote")
+                )
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = f"is not a compilation database: {error!r}"
+        fix = "generate it again, or set `include-dirs` in the rules"
+        raise RenamerError(cause, fix, database.relative_to(root).as_posix(), status=2) from error
+    return paths
+
+
+def _split(command: str) -> Sequence[str]:
+    if not any(mark in command for mark in "\"'\\"):
+        return command.split()
+    import shlex
+
+    return shlex.split(command)
+
+
+def _folder_flags(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument.startswith(_FLAGS):
+            flag = next(flag for flag in _FLAGS if argument.startswith(flag))
+            yield flag, argument[len(flag) :].removeprefix("=") or next(remaining, "")
+
+
+class _Inside:
+    """Turns the database's paths into the repository's; None for those outside it."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = Path(os.path.realpath(root))
+        self._known: dict[str, str | None] = {}
+
+    def __call__(self, folder: str, spelling: str) -> str | None:
+        path = os.path.join(folder, spelling)
+        if path not in self._known:
+            real = Path(os.path.realpath(path))
+            self._known[path] = (
+                "/".join(real.relative_to(self._root).parts) if real.is_relative_to(self._root) else None
+            )
+        return self._known[path]

@@ -1,0 +1,92 @@
+"""Which files and folders exist: now, or as they would after some moves."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from renamer.repo.tree import Tree
+
+_MOST_LINKS = 8
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders that hold `path`, nearest first, down to the root, which is ""."""
+    while path:
+        path = folder_of(path)
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def joined(folder: str, spelling: str) -> str:
+    """Where `spelling` leads from `folder`. The root is ""; above it, the result starts with `..`."""
+    path = posixpath.normpath(posixpath.join(folder, spelling))
+    return "" if path == "." else path
+
+
+def relative(path: str, folder: str) -> str:
+    """The shortest spelling of `path` from `folder`."""
+    return posixpath.relpath("/" + path, "/" + folder)
+
+
+class Layout:
+    """The tree's paths, with each key of `moved` at its value instead. Costs no more than the moves."""
+
+    def __init__(self, tree: Tree, moved: Mapping[str, str] | None = None) -> None:
+        self.tree = tree
+        self._moved = moved or {}
+        self._origins = {new: old for old, new in self._moved.items()}
+        self._arrivals: dict[str, list[str]] = {}
+        for path in self._origins:
+            self._arrivals.setdefault(name_of(path), []).append(path)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._origins or (path in self.tree and path not in self._moved)
+
+    def origin(self, path: str) -> str:
+        """Where the tree has this file."""
+        return self._origins.get(path, path)
+
+    def named(self, name: str) -> Sequence[str]:
+        if not self._moved:
+            return self.tree.named(name)
+        staying = [path for path in self.tree.named(name) if path not in self._moved]
+        return staying + self._arrivals.get(name, [])
+
+    def find(self, path: str) -> str | None:
+        """The file at `path`, through any symbolic links to folders."""
+        for _ in range(_MOST_LINKS):
+            if path in self:
+                return path
+            link = next((folder for folder in ancestors(path) if folder in self), None)
+            if link is None or not self.tree.is_link(self.origin(link)):
+                break
+            target = joined(folder_of(link), os.fsdecode(self.tree.read(self.origin(link))))
+            path = joined(target, path[len(link) + 1 :])
+        return None
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        direct = {self._moved.get(path, path).rpartition("/")[0] for path in self.tree.paths}
+        return frozenset(direct.union(*map(ancestors, direct)))
+
+    def folders_named(self, name: str) -> Sequence[str]:
+        return self._folders_by_name.get(name, ())
+
+    @cached_property
+    def _folders_by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for folder in sorted(self.folders):
+            by_name.setdefault(name_of(folder), []).append(folder)
+        return by_name
