@@ -1,0 +1,14 @@
+- id: renamer
+  name: renamer
+  description: Stop retired names from coming back, and new files from breaking a naming convention.
+  entry: renamer check --staged
+  language: python
+  pass_filenames: true
+  require_serial: true
+- id: renamer-fix
+  name: renamer (fix)
+  description: Make the edits and moves that the rules in the repository still ask for.
+  entry: renamer check --fix
+  language: python
+  pass_filenames: true
+  require_serial: true

@@ -1,0 +1,110 @@
+"""Writing a plan to the working tree: all of it, or none."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from renamer.model import Plan, RenamerError
+from renamer.repo import journal
+from renamer.repo.files import File, Files, folders_of
+from renamer.repo.journal import Journal, fingerprint
+from renamer.repo.listing import in_git
+from renamer.repo.plumbing import git_fields, operation_in_progress
+from renamer.repo.undo import describe_failure, restore
+from renamer.rules.rule import Rules
+
+
+def apply_plan(
+    root: Path,
+    plan: Plan,
+    rules: Rules,
+    *,
+    commit: bool = False,
+    subject: str = "",
+    undecided: str = "",
+    moved: Mapping[str, str] = {},
+) -> str | None:
+    """Write `plan`, and return the commit's id if one was asked for and there was something to commit.
+
+    `undecided` is the user's `--undecided`, which the commit records. `moved` holds the moves that the user
+    has already made and staged, which it includes.
+    """
+    if plan.blocked:
+        raise RenamerError("the plan has conflicts or undecided occurrences", "settle them first")
+    if not (plan.changes_anything or (commit and moved)):
+        return None
+    with journal.locked(root):
+        journal.require_settled(root)
+        try:
+            files, record, changes = _prepare(root, plan)
+            if commit:
+                from renamer.repo.commit import make_commit, prepare_commit
+                from renamer.repo.message import commit_message
+
+                record = record._replace(committing=prepare_commit(root, record.originals, moved))
+            try:
+                journal.begin(root, record)
+                files.write(changes, {})
+                if commit:
+                    message = commit_message(plan, rules, subject, undecided, moved)
+                    record = make_commit(root, record, plan.moves, message)
+                    journal.begin(root, record)
+                journal.finish(root)
+            except BaseException:
+                if journal.is_unfinished(root):
+                    _roll_back(root, record)
+                raise
+        except OSError as error:
+            raise describe_failure(root, error, "nothing was changed") from error
+    return record.committing.commit if record.committing else None
+
+
+def _roll_back(root: Path, record: Journal) -> None:
+    try:
+        restore(root, record)
+    except OSError as error:
+        raise describe_failure(root, error, "the tree is half renamed", "`renamer undo`") from error
+
+
+def _prepare(root: Path, plan: Plan) -> tuple[Files, Journal, dict[str, File | None]]:
+    """Check the plan against the tree as it now is, and work out what each touched path will hold."""
+    edited = plan.edited_contents()
+    destinations = {path: path for path in edited} | {move.old: move.new for move in plan.moves}
+    paths = sorted({*destinations, *destinations.values(), *plan.created})
+    _require_inside(root, paths)
+    _require_merged(root, destinations)
+    files = Files(root, paths)
+    originals = {path: files.read(path) for path in paths}
+    changes: dict[str, File | None] = dict.fromkeys(paths)
+    for path, destination in destinations.items():
+        file = originals[path]
+        if file is None:
+            fix = "run the command again; in a sparse checkout, first `git sparse-checkout add` its folder"
+            raise RenamerError("must change, but is not in the working tree", fix, path)
+        if file.data != plan.sources.get(path, file.data):
+            raise RenamerError("has changed since it was read", "run the command again", path)
+        changes[destination] = file._replace(data=edited.get(path, file.data))
+    changes |= {path: File(data) for path, data in plan.created.items()}
+    for path in paths:
+        if originals[path] and path not in destinations:
+            raise RenamerError("already exists, and would be overwritten", "move it away", path)
+    files.require_room([path for path in paths if changes[path]])
+    written = {path: fingerprint(file) for path, file in changes.items()}
+    return files, Journal(originals, written, files.folder_modes()), changes
+
+
+def _require_inside(root: Path, paths: Collection[str]) -> None:
+    fix = "choose a path within this repository"
+    for path in paths:
+        if not {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")):
+            raise RenamerError("is outside the working tree", fix, path)
+    for folder in sorted(folders_of(paths)):
+        if in_git(root / folder):
+            raise RenamerError("is a submodule or another repository, and is never entered", fix, folder)
+
+
+def _require_merged(root: Path, paths: Collection[str]) -> None:
+    if in_git(root) and (operation := operation_in_progress(root)):
+        for entry in git_fields(root, "ls-files", "-z", "--unmerged"):
+            if (path := entry.partition("\t")[2]) in paths:
+                cause = f"has unresolved conflicts from the {operation} in progress"
+                raise RenamerError(cause, "resolve them and `git add` it first", path)
