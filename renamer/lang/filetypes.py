@@ -2,7 +2,9 @@
 
 import re
 
-CPP_HEADERS = frozenset({"h", "hh", "hpp", "hxx", "h++", "cuh", "inl", "inc", "ipp", "tcc"})
+CPP_HEADERS = frozenset(
+    {"h", "hh", "hpp", "hxx", "h++", "cuh", "inl", "inc", "ipp", "tcc", "tpp", "txx", "def"}
+)
 CPP_SOURCES = frozenset({"c", "cc", "cpp", "cxx", "c++", "cu", "hip", "cl", "mm"})
 _LANGUAGES = (
     dict.fromkeys(CPP_HEADERS | CPP_SOURCES, "cpp")

@@ -24,6 +24,7 @@ class Tree:
         self.jobs = jobs
         self._prefix = os.path.join(root, "")
         self._contents: dict[str, bytes] = {}
+        self._holders: dict[bytes, list[str]] = {}
         self._links: set[str] = set()
         self._room = CACHE_BYTES
 
@@ -60,11 +61,29 @@ class Tree:
     def is_link(self, path: str) -> bool:
         return path in self._links or os.path.islink(self._prefix + path)
 
-    def holding(self, needles: Collection[bytes], among: Iterable[str] | None = None) -> dict[str, list[bytes]]:
-        """The text files that hold any of `needles`, in order, each with those that it holds."""
+    def holding(
+        self, needles: Collection[bytes], among: Iterable[str] | None = None
+    ) -> dict[str, list[bytes]]:
+        """The text files that hold any of `needles`, in order, each with those that it holds.
+
+        The whole tree is searched for a needle only once, and for all new needles in one pass.
+        """
+        if among is not None:
+            return self._search(needles, list(among))
+        if fresh := {needle for needle in needles if needle not in self._holders}:
+            self._holders |= self._find_holders(fresh)
+        found: dict[str, list[bytes]] = {}
+        for needle in sorted(set(needles)):
+            for path in self._holders[needle]:
+                found.setdefault(path, []).append(needle)
+        return dict(sorted(found.items()))
+
+    def _find_holders(self, needles: set[bytes]) -> dict[bytes, list[str]]:
+        return _by_needle(needles, self._search(needles, self.paths))
+
+    def _search(self, needles: Collection[bytes], paths: Sequence[str]) -> dict[str, list[bytes]]:
         if not needles:
             return {}
-        paths = self.paths if among is None else list(among)
         find = needle_finder(needles)
 
         def search(batch: Sequence[str]) -> dict[str, list[bytes]]:
@@ -124,6 +143,20 @@ class _Overlay(Tree):
             return self._base.paths
         return sorted(path for path in {*self._base.paths, *changes} if changes.get(path, b"") is not None)
 
+    def _find_holders(self, needles: set[bytes]) -> dict[bytes, list[str]]:
+        unchanged = {
+            path: held for path, held in self._base.holding(needles).items() if path not in self._changes
+        }
+        return _by_needle(needles, unchanged | self._search(needles, list(self._changes)))
+
     def _load(self, path: str) -> bytes:
         data = self._base._contents.get(path)
         return self._base._load(path) if data is None else data
+
+
+def _by_needle(needles: set[bytes], found: Mapping[str, list[bytes]]) -> dict[bytes, list[str]]:
+    holders: dict[bytes, list[str]] = {needle: [] for needle in needles}
+    for path, held in found.items():
+        for needle in held:
+            holders[needle].append(path)
+    return holders

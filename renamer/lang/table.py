@@ -1,0 +1,58 @@
+"""The languages, and one view of a tree through all of them."""
+
+from renamer.lang.filetypes import language_of
+from renamer.lang.protocol import Facts, Language, Sought
+from renamer.repo.tree import Tree
+from renamer.rules.rule import Rules
+
+
+def _cpp(tree: Tree, rules: Rules) -> Language:
+    from renamer.lang.cpp.language import Cpp
+
+    return Cpp(tree, rules)
+
+
+def _python(tree: Tree, rules: Rules) -> Language:
+    from renamer.lang.python.language import Python
+
+    return Python(tree, rules)
+
+
+# Each is imported only by a run that meets it.
+LANGUAGES = {"cpp": _cpp, "python": _python}
+
+
+class Codebase:
+    def __init__(self, tree: Tree, rules: Rules, shortcuts: bool = True) -> None:
+        self.tree, self.rules, self.shortcuts = tree, rules, shortcuts
+        self._languages: dict[str, Language] = {}
+
+    def __getitem__(self, language: str) -> Language:
+        if language not in self._languages:
+            self._languages[language] = LANGUAGES[language](self.tree, self.rules)
+        return self._languages[language]
+
+    def language_of(self, path: str) -> str:
+        return language_of(path, self.tree.read(path))
+
+    def with_contents(self, contents: dict[str, bytes]) -> "Codebase":
+        return Codebase(self.tree.overlay(contents), self.rules, self.shortcuts)
+
+    def bind(self, sought: Sought) -> Facts:
+        """What every language says of these hits, joined where names cross between them."""
+        facts = Facts([], [])
+        if not sought.hits:
+            return facts
+        sought = sought._replace(shortcuts=self.shortcuts)
+        met = {
+            self.language_of(path) or ("python" if b">>> " in self.tree.read(path) else "")
+            for path in sought.hits
+        }
+        for language in LANGUAGES:
+            if language in met:
+                found = self[language].bind(sought)
+                facts.occurrences.extend(found.occurrences)
+                facts.families.extend(found.families)
+        from renamer.lang.bindings.link import link
+
+        return link(self.tree, self.rules, sought, facts)
