@@ -45,7 +45,7 @@ def apply_plan(
                 journal.begin(root, record)
                 files.write(changes, {})
                 if commit:
-                    message = commit_message(plan, rules, subject, undecided, moved)
+                    message = commit_message(plan, rules, subject, undecided, len(moved))
                     record = make_commit(root, record, plan.moves, message)
                     journal.begin(root, record)
                 journal.finish(root)

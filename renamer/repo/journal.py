@@ -24,9 +24,8 @@ _DRAFT, _UNFINISHED, _FINISHED = "draft", "unfinished", "finished"
 class Committing(NamedTuple):
     """What `--commit` found and made."""
 
-    branch: str  # "HEAD" where it is detached
     parent: str
-    index: Mapping[str, Entry | None]  # the touched paths' entries beforehand
+    staged: Mapping[str, Entry | None]  # the touched paths' entries in the index beforehand
     commit: str = ""  # not known until git has returned
 
 
@@ -137,10 +136,8 @@ def load(root: Path) -> Journal | None:
 def _committing(stored: list[Any] | None) -> Committing | None:
     if stored is None:
         return None
-    branch, parent, index, commit = stored
-    return Committing(
-        branch, parent, {path: entry and Entry(*entry) for path, entry in index.items()}, commit
-    )
+    parent, staged, commit = stored
+    return Committing(parent, {path: entry and Entry(*entry) for path, entry in staged.items()}, commit)
 
 
 def _folder(root: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Git's plumbing, which ignores the user's preferences. It runs without GitPython, which is slow to import."""
+"""Git's plumbing, which ignores the user's preferences. GitPython is too slow to import for it."""
 
 import os
 import subprocess
@@ -24,6 +24,10 @@ class Entry(NamedTuple):
 
     mode: str
     blob: str
+
+    @property
+    def is_link(self) -> bool:
+        return self.mode == "120000"
 
 
 class Difference(NamedTuple):
@@ -67,6 +71,11 @@ def operation_in_progress(root: Path) -> str:
     return next((name for marker, name in _OPERATIONS.items() if (folder / marker).exists()), "")
 
 
+def require_no_operation(root: Path) -> None:
+    if operation := operation_in_progress(root):
+        raise RenamerError(f"a {operation} is in progress", f"finish it, or run `git {operation} --abort`")
+
+
 def commit_id(root: Path, revision: str) -> str:
     """The commit that `revision` names, or ""."""
     try:
@@ -94,6 +103,12 @@ def differences(root: Path, command: str, *arguments: str, env: Mapping[str, str
 
 def _entry(mode: str, blob: str) -> Entry | None:
     return Entry(mode, blob) if int(mode) and mode != SUBMODULE else None
+
+
+def tree_entries(root: Path, revision: str) -> dict[str, Entry]:
+    listed = (line.partition("\t") for line in git_fields(root, "ls-tree", "-rz", revision))
+    described = ((path, *description.split()) for description, _, path in listed)
+    return {path: Entry(mode, blob) for path, mode, kind, blob in described if kind == "blob"}
 
 
 def read_entries(root: Path, entries: Mapping[str, Entry | None]) -> dict[str, bytes | None]:

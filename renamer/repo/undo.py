@@ -8,8 +8,6 @@ from renamer.repo import journal
 from renamer.repo.files import Files
 from renamer.repo.journal import Journal, fingerprint
 
-_NAMED_AT_MOST = 10
-
 
 def undo(root: Path) -> str:
     """Restore the files, and drop the commit if there was one. Return a line for the user."""
@@ -27,7 +25,7 @@ def undo(root: Path) -> str:
     count = sum(file is not None for file in record.originals.values())
     what = "the interrupted apply" if interrupted else "the last apply"
     commit = f" and its commit {dropped[:12]}" if dropped else ""
-    return f"Took back {what}{commit}: {count} {'file is as it was' if count == 1 else 'files are as they were'}."
+    return f"Took back {what}{commit}: {count} file{'s' * (count != 1)} restored."
 
 
 def restore(root: Path, record: Journal) -> str:
@@ -57,11 +55,6 @@ def describe_failure(root: Path, error: OSError, outcome: str, command: str = "i
     return RenamerError(f"{error.strerror}; {outcome}", f"put that right, then run {command} again", path)
 
 
-def naming(paths: list[str]) -> str:
-    more = f" and {len(paths) - _NAMED_AT_MOST} more" if len(paths) > _NAMED_AT_MOST else ""
-    return ", ".join(paths[:_NAMED_AT_MOST]) + more
-
-
 def _require_no_later_work(root: Path, record: Journal) -> None:
     files = Files(root, record.originals)
     edited = [
@@ -74,6 +67,6 @@ def _require_no_later_work(root: Path, record: Journal) -> None:
 
         edited = sorted({*edited, *staged_since(root, record.committing)})
     if edited:
-        cause = f"undo would overwrite later changes to {naming(edited)}"
+        cause = f"undo would overwrite later changes to {', '.join(edited)}"
         raise RenamerError(cause, "set those changes aside, then run `renamer undo` again")
     files.require_room([path for path, file in record.originals.items() if file])

@@ -1,0 +1,63 @@
+"""Git's index: the user's own, or a scratch one in which a commit is put together."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from renamer.repo.plumbing import SUBMODULE, Entry, git_bytes, git_fields
+
+
+class Index:
+    def __init__(self, root: Path, file: Path | None = None) -> None:
+        self.root = root
+        self.env = {"GIT_INDEX_FILE": str(file)} if file else {}
+
+    def entries(self) -> dict[str, Entry]:
+        """Its files, but for submodules and unresolved conflicts."""
+        found = {}
+        for line in git_fields(self.root, "ls-files", "-z", "--stage", env=self.env):
+            description, _, path = line.partition("\t")
+            mode, blob, stage = description.split()
+            if stage == "0" and mode != SUBMODULE:
+                found[path] = Entry(mode, blob)
+        return found
+
+    def put(self, entries: Mapping[str, Entry | None]) -> None:
+        """Set or remove entries. Git forgets their flags and timestamps, and so looks at the files afresh."""
+        kept = [f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry]
+        self._update([path for path, entry in entries.items() if not entry], "--force-remove", "--stdin")
+        self._update(kept, "--index-info")
+
+    def add(self, paths: Iterable[str], work_tree: Path | None = None) -> None:
+        """Store files as `git add --force` does, through the user's filters and line-end settings."""
+        env = {"GIT_WORK_TREE": str(work_tree)} if work_tree else {}
+        self._update(list(paths), "--add", "--replace", "--stdin", env=env)
+
+    def refresh(self) -> None:
+        git_bytes(self.root, "update-index", "-q", "--unmerged", "--refresh", env=self.env)
+
+    def _update(self, lines: list[str], *options: str, env: Mapping[str, str] = {}) -> None:
+        if lines:
+            request = os.fsencode("\0".join(lines) + "\0")
+            git_bytes(self.root, "update-index", "-z", *options, stdin=request, env={**self.env, **env})
+
+
+@contextmanager
+def scratch_index(root: Path, tree: str) -> Iterator[Index]:
+    """An index that holds `tree`, with the timestamps and sparse-checkout marks of the user's."""
+    import shutil
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="renamer-") as folder:
+        own = root / os.fsdecode(git_bytes(root, "rev-parse", "--git-path", "index")[:-1])
+        index = Index(root, Path(folder, "index"))
+        if own.exists():
+            shutil.copy2(own, Path(folder, "index"))
+        git_bytes(root, "read-tree", "--reset", "--no-recurse-submodules", tree, env=index.env)
+        yield index
+
+
+def relocated(entries: Mapping[str, Entry], moves: Mapping[str, str]) -> dict[str, Entry | None]:
+    """The changes to `entries` that make these moves. Modes come along, even where the disk holds none."""
+    return dict.fromkeys(moves) | {new: entries.get(old) for old, new in moves.items()}

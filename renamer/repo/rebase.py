@@ -1,0 +1,113 @@
+"""Carrying a branch across the rename commits upstream.
+
+Each commit of the branch, and its parent, is renamed off to the side. An ordinary `git rebase` then picks
+these twins in place of the originals, so the rename is on all three sides of every merge.
+"""
+
+import re
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from renamer.model import Plan, RenamerError
+from renamer.repo import journal
+from renamer.repo.message import FORMAT_KEY, read_records
+from renamer.repo.plumbing import commit_id, git_bytes, git_line, require_git, require_no_operation
+from renamer.repo.porcelain import run_porcelain
+from renamer.repo.replay import RenameCommit, Replayer
+from renamer.repo.tree import Tree
+from renamer.rules.loader import rules_from_table
+from renamer.rules.rule import Rules
+
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
+
+
+def rebase(root: Path, upstream: str, make_plan: Callable[[Tree, Rules], Plan]) -> int:
+    """Rebase the current branch onto `upstream`. Return 1 where git stops at a conflict, else 0."""
+    require_git(root, "rebase")
+    with journal.locked(root), TemporaryDirectory(prefix="renamer-") as scratch:
+        journal.require_settled(root)
+        require_no_operation(root)
+        if not (onto := commit_id(root, upstream)):
+            raise RenamerError(
+                f"`{upstream}` names no commit", "name a branch, such as origin/main", status=2
+            )
+        renames = _rename_commits(root, onto)
+        picks = _commits_to_pick(root, onto)
+        arguments, env = ["rebase", onto], {}
+        if renames and picks:
+            replayer = Replayer(root, renames, make_plan)
+            replayer.require_replayable(onto)
+            todo = Path(scratch, "todo")
+            todo.write_bytes(b"".join(_pick(root, commit, replayer) for commit in picks) or b"noop\n")
+            arguments = ["-c", "rebase.missingCommitsCheck=ignore", "rebase", "-i", "--empty=drop", onto]
+            env = {"GIT_SEQUENCE_EDITOR": f"cp {shlex.quote(str(todo))}"}
+            for rename in renames:
+                print(f"Carrying the branch across {rename.commit[:12]} {rename.subject}", file=sys.stderr)
+        succeeded, said = run_porcelain(root, *arguments, env=env)
+    # Git overwrites its progress line with a carriage return.
+    print(re.sub(r"(?m)^.*\r(?:\x1b\[K)?", "", said), file=sys.stderr)
+    return 0 if succeeded else 1
+
+
+def _rename_commits(root: Path, onto: str) -> list[RenameCommit]:
+    """The renames that the branch lacks, oldest first, but for those that were reverted."""
+    marks = ("-F", f"--grep={FORMAT_KEY}", "--grep=This reverts commit")
+    listed = git_line(root, "rev-list", "--topo-order", *marks, f"HEAD..{onto}")
+    renames: list[RenameCommit] = []
+    reverted: set[str] = set()
+    for commit in listed.split():
+        if commit in reverted:
+            continue
+        message = git_line(root, "cat-file", "commit", commit).partition("\n\n")[2]
+        reverted.update(_REVERTS.findall(message))
+        subject = message.partition("\n")[0]
+        rules = [_rules(commit, record.table, record.source) for record in read_records(commit, message)]
+        renames[:0] = [RenameCommit(commit, subject, each) for each in rules]
+    return renames
+
+
+def _rules(commit: str, table: dict[str, object], source: str) -> Rules:
+    try:
+        return rules_from_table(table, source)
+    except RenamerError as error:
+        cause = f"its recorded rules are not valid: {error.cause}"
+        raise RenamerError(cause, error.fix, f"commit {commit[:12]}", status=error.status) from error
+
+
+def _commits_to_pick(root: Path, onto: str) -> list[str]:
+    """As `git rebase` chooses them."""
+    options = ("--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only")
+    return git_line(root, "rev-list", *options, f"{onto}...HEAD").split()
+
+
+def _pick(root: Path, commit: str, replayer: Replayer) -> bytes:
+    """The line of the rebase's todo list that stands for `commit`."""
+    header, _, message = git_bytes(root, "cat-file", "commit", commit).partition(b"\n\n")
+    kept = [
+        line for line in header.split(b"\n") if line.startswith((b"author ", b"committer ", b"encoding "))
+    ]
+
+    def store(tree: str, *parent: str) -> str:
+        lines = [
+            f"tree {tree}".encode(),
+            *(f"parent {each}".encode() for each in parent),
+            *kept,
+            b"",
+            message,
+        ]
+        return git_line(root, "hash-object", "-w", "-t", "commit", "--stdin", stdin=b"\n".join(lines))
+
+    parent = commit_id(root, commit + "^")
+    pending = replayer.missing_from(commit)
+    after = replayer.renamed(commit, pending)
+    if not parent:
+        twin = store(after)
+    else:
+        before = replayer.renamed(parent, pending)
+        if before == after and replayer.renamed(parent, ()) != replayer.renamed(commit, ()):
+            return b""  # it only made the same rename
+        twin = store(after, store(before))
+    return b"pick %b %b\n" % (twin.encode(), message.partition(b"\n")[0])
