@@ -1,0 +1,202 @@
+"""The Python interface, which the command line also uses.
+
+    project = Project("path/to/repository")
+    change = project.plan(project.load_rules())
+    if not change.plan.blocked:
+        change.apply(commit=True)
+
+Expected failures raise `RenamerError`. Only `apply`, `init`, `undo` and `rebase` write.
+"""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from renamer.model import Plan, RenamerError
+from renamer.pipeline import Options, make_plan
+from renamer.repo.journal import require_settled
+from renamer.repo.listing import find_root
+from renamer.repo.tree import Tree
+from renamer.rules.loader import RULES_FILE, load_rules, rules_from_table, with_renames
+from renamer.rules.rule import Rules
+from renamer.workers import default_jobs
+
+if TYPE_CHECKING:
+    from renamer.verify.result import Verification
+
+__all__ = ["Change", "Options", "Plan", "Project", "RenamerError", "Rules"]
+
+StrPath = str | os.PathLike[str]
+_DEFAULTS = Options()
+
+
+class Change(NamedTuple):
+    """A plan, with the files and the rules that it was made from."""
+
+    tree: Tree
+    rules: Rules
+    plan: Plan
+    undecided: str = ""  # as in `Options`; a commit records it
+    moved: Mapping[str, str] = {}  # moves that the user made already, which a commit takes along
+
+    def patch(self) -> bytes:
+        """For `git apply`."""
+        from renamer.report.patch import render_patch
+
+        return render_patch(self.plan)
+
+    def verify(self, *, progress: bool = False) -> "Verification":
+        """Build before and after in a scratch folder, and compare. This runs the project's build."""
+        from renamer.verify.run import verify
+
+        self._require_unblocked()
+        return verify(self.tree, self.rules, self.plan, jobs=self.tree.jobs, progress=progress)
+
+    def apply(self, *, commit: bool = False, subject: str = "") -> None:
+        """Write all of it or none. Refused if a file has changed since the plan was made."""
+        from renamer.repo.apply import apply_plan
+
+        self._require_unblocked()
+        if self.plan.changes_anything or self.moved:
+            tree, rules, plan, undecided, moved = self
+            apply_plan(
+                tree.root, plan, rules, commit=commit, subject=subject, undecided=undecided, moved=moved
+            )
+
+    def _require_unblocked(self) -> None:
+        if self.plan.blocked:
+            raise RenamerError(
+                "the plan has conflicts or undecided occurrences", "settle them, and plan again"
+            )
+
+
+class Project:
+    """The repository that holds `folder`."""
+
+    def __init__(self, folder: StrPath = ".", jobs: int | None = None) -> None:
+        self.folder = Path(folder).resolve()
+        self.root = find_root(self.folder)
+        self.jobs = jobs or default_jobs()
+
+    def load_rules(self, file: StrPath | None = None, *, required: bool = True) -> Rules:
+        """From `file`, else `renamer.toml`, else `[tool.renamer]` in `pyproject.toml`."""
+        return load_rules(self.root, None if file is None else self.folder / file, required=required)
+
+    def one_rule(self, old: str, new: str, *, words: bool = False, file: StrPath | None = None) -> Rules:
+        """`OLD NEW` of the command line, under the repository's settings but without its other rules."""
+        settings = self.load_rules(file, required=False)
+        rule = {"words": old, "to": new} if words else self._path_rule(old, new) or {"symbol": old, "to": new}
+        return with_renames(settings, [rule])
+
+    def plan(self, rules: Rules, options: Options = _DEFAULTS) -> Change:
+        """Work out the whole rename in memory, from the files as they are now."""
+        return _planned(self._tree(), rules, options)
+
+    def plan_moved(self, settings: Rules, options: Options = _DEFAULTS) -> Change:
+        """Repair what refers to files already moved with `git mv`. The rules of `settings` are not used."""
+        from renamer.repo.moved import moves_already_made, without_moves_made
+
+        tree = self._tree()
+        before, tables = moves_already_made(tree)
+        change = _planned(before, with_renames(settings, tables), options)
+        plan, moved = without_moves_made(change.plan, tree)
+        return change._replace(tree=tree, plan=plan, moved=moved)
+
+    def check(
+        self,
+        rules: Rules,
+        files: Iterable[StrPath] = (),
+        options: Options = _DEFAULTS,
+        *,
+        staged: bool = False,
+    ) -> Change:
+        """What the rules would still change in `files`; without any, in all files or all staged ones."""
+        tree = self._tree()
+        paths: Collection[str] = [self._inside(file) for file in files]
+        if staged:
+            from renamer.repo.staged import staged_tree
+
+            tree, staged_paths = staged_tree(tree)
+            paths = paths or staged_paths
+        elif not paths:
+            paths = tree.paths
+        return _planned(tree, rules, options._replace(only=paths))
+
+    def repair(self, found: Change, options: Options = _DEFAULTS) -> Change:
+        """The change to the working tree that mends what `check` found.
+
+        Stray uses are mended where they are. A move or a declaration takes its references along, in any file.
+        """
+        paths = {edit.path for edit in found.plan.edits} | {move.old for move in found.plan.moves}
+        return _planned(self._tree(), found.rules, options._replace(only=paths, fix=True))
+
+    def init(self, file: StrPath | None = None) -> Path:
+        """Write a starting rules file from what the repository shows. Never overwrites one."""
+        from renamer.repo.rules_file import create_rules_file
+        from renamer.starter import starting_rules
+
+        if file is None and (source := self.load_rules(required=False).source):
+            raise RenamerError(
+                "already holds rules", "to see the suggestions, pass -r with a new file", source
+            )
+        path = self.root / RULES_FILE if file is None else self.folder / file
+        create_rules_file(path, starting_rules(self._tree()))
+        return path
+
+    def undo(self) -> str:
+        """Take back the last `apply`, finished or interrupted, and its commit. Says what was done."""
+        from renamer.repo.undo import undo
+
+        return undo(self.root)
+
+    def rebase(self, upstream: str, options: Options = _DEFAULTS) -> bool:
+        """Carry the current branch across the renames in `upstream`. False if git stopped at a conflict."""
+        from renamer.repo.rebase import rebase
+
+        def plan(tree: Tree, rules: Rules) -> Plan:
+            return make_plan(
+                tree, rules, options._replace(only=tree.paths)
+            )  # a branch may lack a rule's name
+
+        return rebase(self.root, upstream, plan) == 0
+
+    def _tree(self) -> Tree:
+        require_settled(self.root)
+        return Tree(self.root, self.jobs)
+
+    def _relative(self, path: Path) -> str:
+        # The last part may be a symbolic link, which is not followed.
+        return Path(os.path.relpath(path.parent.resolve() / path.name, self.root)).as_posix()
+
+    def _inside(self, file: StrPath) -> str:
+        path = self._relative(self.folder / file)
+        if path.partition("/")[0] == "..":
+            raise RenamerError(
+                "is outside the repository", f"name files under {self.root}", str(file), status=2
+            )
+        return path
+
+    def _path_rule(self, old: str, new: str) -> dict[str, str] | None:
+        """Paths start from the current folder, as for `git mv`, or else from the root."""
+        for base in dict.fromkeys((self.folder, self.root)):
+            rule = {
+                "path": self._relative(base / old),
+                "to": self._relative(base / new) + "/" * new.endswith("/"),
+            }
+            if self._names_files(rule["path"]):
+                return rule
+        return {"path": old, "to": new} if "/" in old else None
+
+    def _names_files(self, pattern: str) -> bool:
+        is_glob = "*" in pattern or "{" in pattern
+        if pattern.partition("/")[0] in (".", "..") or not (is_glob or os.path.lexists(self.root / pattern)):
+            return False
+        from renamer.rules.paths import path_occurs
+
+        rule = rules_from_table({"rename": [{"path": pattern, "to": pattern}]}).renames[0]
+        return path_occurs(rule, self._tree().paths)
+
+
+def _planned(tree: Tree, rules: Rules, options: Options) -> Change:
+    return Change(tree, rules, make_plan(tree, rules, options), options.undecided)

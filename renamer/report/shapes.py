@@ -1,0 +1,119 @@
+"""Edits folded by shape, so that a reviewer reads a dozen changes and not 1,500."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from renamer.model import Edit, EditKind, Plan, by_path
+from renamer.report.positions import REACH, Locator, decoded
+
+SHAPES_PER_KIND = 5  # of one rule; rarer ones are folded together
+EDITS_PER_ROW = 12
+_WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\s+|.", re.DOTALL)
+_QUALIFIER = re.compile(rb"(?:\w{1,40}::|\.|->)\Z")
+
+
+class WordDiff(NamedTuple):
+    """A replacement, without the words that both sides start and end with."""
+
+    head: str
+    old: str
+    new: str
+    tail: str
+
+
+class Row(NamedTuple):
+    """A line of source: text, then each replacement with the text after it."""
+
+    line: int
+    lead: str
+    changes: list[tuple[WordDiff, str]]
+
+
+class Form(NamedTuple):
+    qualifier: str  # `DataType::` or `.`
+    old: str
+    new: str
+
+
+class Shape(NamedTuple):
+    rule: int
+    kind: EditKind
+    form: Form | None  # None for the rare forms of this rule and kind
+    edits: int
+    rows: dict[str, list[Row]]  # by path
+
+
+@cache
+def word_diff(old: str, new: str) -> WordDiff:
+    before, after = _WORDS.findall(old), _WORDS.findall(new)
+    head = len(os.path.commonprefix([before, after]))
+    tail = len(os.path.commonprefix([before[head:][::-1], after[head:][::-1]]))
+    old_end, new_end = len(before) - tail, len(after) - tail
+    return WordDiff(
+        *map("".join, (before[:head], before[head:old_end], after[head:new_end], before[old_end:]))
+    )
+
+
+def fold(plan: Plan) -> list[Shape]:
+    """In the order of the rules, then of the kinds, the commonest shape first."""
+    keys = {edit: (edit.rule, edit.kind, _form(edit, plan.sources[edit.path])) for edit in plan.edits}
+    forms: dict[tuple[int, EditKind], list[Form | None]] = {}
+    for (rule, kind, form), _ in Counter(keys.values()).most_common():
+        forms.setdefault((rule, kind), []).append(form)
+    rare = {
+        (*group, form)
+        for group, ranked in forms.items()
+        if len(ranked) > SHAPES_PER_KIND
+        for form in ranked[SHAPES_PER_KIND - 1 :]
+    }
+    keys = {edit: (key[0], key[1], None) if key in rare else key for edit, key in keys.items()}
+    shapes = {key: Shape(*key, count, {}) for key, count in Counter(keys.values()).items()}
+
+    locator = Locator(plan.sources)
+    for path, edits in by_path(plan.edits).items():
+        for run in _runs(plan.sources[path], edits):
+            row = _row(locator, plan.sources[path], run)
+            for key in {keys[edit] for edit in run}:
+                shapes[key].rows.setdefault(path, []).append(row)
+    kinds = list(EditKind)
+    return sorted(shapes.values(), key=lambda s: (s.rule, kinds.index(s.kind), s.form is None, -s.edits))
+
+
+def _form(edit: Edit, data: bytes) -> Form | None:
+    if edit.kind in (EditKind.LAYOUT, EditKind.ALIAS):
+        return None
+    _, old, new, _ = diff = _diff_of(edit, data)
+    if edit.kind is not EditKind.CODE:
+        return Form("", old, new)
+    qualifier = _QUALIFIER.search(data[max(edit.start - 42, 0) : edit.start])
+    in_a_name = bool(diff.head or diff.tail)
+    return Form(decoded(qualifier[0]) if qualifier and not in_a_name else "", old, new)
+
+
+def _diff_of(edit: Edit, data: bytes) -> WordDiff:
+    return word_diff(decoded(data[edit.start : edit.end]), decoded(edit.new))
+
+
+def _runs(data: bytes, edits: Sequence[Edit]) -> Iterator[list[Edit]]:
+    """Edits that are shown together, since they stand close on one line."""
+    run = [edits[0]]
+    for edit in edits[1:]:
+        gap = run[-1].end, edit.start
+        if gap[1] - gap[0] > REACH or data.find(b"\n", *gap) >= 0 or len(run) == EDITS_PER_ROW:
+            yield run
+            run = []
+        run.append(edit)
+    yield run
+
+
+def _row(locator: Locator, data: bytes, run: Sequence[Edit]) -> Row:
+    path, start = run[0][:2]
+    before, _, after = locator.excerpt(path, start, run[-1].end)
+    texts = [decoded(data[edit.end : following.start]) for edit, following in pairwise(run)]
+    changes = [(_diff_of(edit, data), text) for edit, text in zip(run, [*texts, after], strict=True)]
+    return Row(locator.position(path, start).line, before.lstrip(), changes)
