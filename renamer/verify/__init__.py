@@ -1,1 +1,1 @@
-"""Builds before and after a rename, and their comparison."""
+"""Building a project before and after a rename, and comparing the generated code."""

@@ -1,0 +1,53 @@
+"""A plan as the files to write in a scratch copy."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from renamer.lang.filetypes import language_of
+from renamer.model import Edit, EditKind, Plan, by_path, splice
+
+_LOGICAL_LINE_END = re.compile(rb"(?<!\\)(?<!\\\r)\n")
+_ARM = re.compile(rb"^[ \t]*#[ \t]*(?:else|elif|endif)", re.MULTILINE)
+
+
+class Changes(NamedTuple):
+    moves: Mapping[str, str]
+    contents: Mapping[str, bytes]  # of edited and created files, by new path
+
+    def after(self, path: str) -> str:
+        return self.moves.get(path, path)
+
+    @property
+    def paths(self) -> set[str]:
+        """Every path that appears, changes or goes."""
+        return {*self.moves, *self.moves.values(), *self.contents}
+
+
+def changes_of(plan: Plan, leaving_out: EditKind | None = None) -> Changes:
+    moves = {move.old: move.new for move in plan.moves}
+    contents = {}
+    for path, edits in by_path(plan.edits).items():
+        source = plan.sources[path]
+        edits = [edit for edit in edits if edit.kind is not leaving_out]
+        if language_of(path) == "cpp":
+            edits = sorted(edits + _line_directives(source, edits), key=lambda edit: (edit.start, edit.end))
+        contents[moves.get(path, path)] = splice(source, edits)
+    return Changes(moves, contents | dict(plan.created))
+
+
+def _line_directives(source: bytes, edits: Sequence[Edit]) -> list[Edit]:
+    """Keep the old line numbers below an added alias, so that `__LINE__` and error messages do not shift."""
+    shifting = [edit for edit in edits if edit.new.count(b"\n") != source.count(b"\n", edit.start, edit.end)]
+    if not shifting:
+        return []
+    # A directive within an `#if` arm that is skipped has no effect, so each later arm repeats it.
+    places = [edit.end - 1 if edit.new.endswith(b"\n") else edit.end for edit in shifting]
+    places += [arm.end() for arm in _ARM.finditer(source, places[0])]
+    starts = {end.end() for place in places if (end := _LOGICAL_LINE_END.search(source, place))}
+    directives = []
+    for start in sorted(starts):
+        if not any(edit.start < start < edit.end for edit in edits):
+            line = b"#line %d\n" % (source.count(b"\n", 0, start) + 1)
+            directives.append(shifting[0]._replace(start=start, end=start, new=line))
+    return directives
