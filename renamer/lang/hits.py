@@ -5,15 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from renamer.lang.protocol import Hit, Sought
 from renamer.repo.tree import Tree
+from renamer.rules.values import spellings
 
 _WORD_BYTES = bytes(chr(byte).isalnum() or byte == ord("_") for byte in range(128)) + bytes(128)
 _BACKSLASH = ord("\\")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
-
-
-def spellings(name: str) -> set[bytes]:
-    """The name in UTF-8 and, where that differs and is possible, in Latin-1."""
-    return {name.encode(), name.encode("latin-1") if max(name) <= "\xff" else name.encode()}
 
 
 def seek(tree: Tree, names: Collection[str] | Mapping[str, Collection[tuple[str, ...]]]) -> Sought:

@@ -25,7 +25,9 @@ def find_root(start: Path) -> Path:
 
 def _has_rules(folder: Path) -> bool:
     project = folder / "pyproject.toml"
-    return (folder / "renamer.toml").is_file() or (project.is_file() and b"tool.renamer" in project.read_bytes())
+    return (folder / "renamer.toml").is_file() or (
+        project.is_file() and b"tool.renamer" in project.read_bytes()
+    )
 
 
 def list_files(root: Path) -> list[str]:

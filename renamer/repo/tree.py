@@ -8,7 +8,7 @@ from pathlib import Path
 
 from renamer.model import RenamerError
 from renamer.repo.listing import list_files
-from renamer.repo.search import needle_finder
+from renamer.repo.search import UTF16_MARKS, needle_finder
 from renamer.workers import spread
 
 CACHE_BYTES = 128 << 20  # a search keeps this much of what it reads
@@ -77,6 +77,11 @@ class Tree:
             for path in self._holders[needle]:
                 found.setdefault(path, []).append(needle)
         return dict(sorted(found.items()))
+
+    def utf16_files(self) -> list[str]:
+        """The UTF-16 files in which a search has found anything."""
+        found = {path for paths in self._holders.values() for path in paths}
+        return sorted(path for path in found if self.read(path).startswith(UTF16_MARKS))
 
     def _find_holders(self, needles: set[bytes]) -> dict[bytes, list[str]]:
         return _by_needle(needles, self._search(needles, self.paths))

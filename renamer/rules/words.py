@@ -30,7 +30,7 @@ def word_needles(words: str) -> set[bytes]:
     # The two neighbours that are longest together are rare enough; all the words would multiply the forms.
     pairs = [forms[index : index + 2] for index in range(max(len(forms) - 1, 1))]
     rarest = max(pairs, key=lambda pair: sum(len(min(spellings)) for spellings in pair))
-    return {joint.join(chosen).encode() for joint in ("", "_") for chosen in product(*rarest)}
+    return {joint.join(chosen).encode() for joint in ("", "_", "-") for chosen in product(*rarest)}
 
 
 def holds_words(words: str, name: str) -> bool:

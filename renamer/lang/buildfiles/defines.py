@@ -1,0 +1,35 @@
+"""Macros that the build sets: `-DNAME`, and the lists that build tools turn into it."""
+
+import re
+from collections.abc import Iterator
+
+from renamer.lang.filetypes import is_changelog, language_of
+
+_LOOK_BACK = 2000
+_DEFINITION_LIST = (
+    rb"(?i)(?:(?:target_compile_definitions|add_compile_definitions)\s*\(|\bCOMPILE_DEFINITIONS\b"
+    rb"|\b(?:(?:local_)?defines|define_macros|undef_macros|CPPDEFINES)[\"']?\s*\+?[=:]\s*\[)"
+    rb"(?:[^()\[\]]|\([^()]*\))*\(?$"
+)
+_CMAKE_OPTION = rb"\bcmake(?:3|\.exe)?[\"']?,?\s(?:(?!FLAGS=[\"'])[^\n]|(?<=\\)\n|(?<=\\\r)\n)*(?:FLAGS=\"[^\"]*\"[^\n\"]*)*$"
+
+
+def macro_settings(path: str, data: bytes, name: bytes) -> Iterator[tuple[int, int]]:
+    """The spans at which this file defines or undefines the macro for the compiler."""
+    language = language_of(path, data)
+    if is_changelog(path):
+        return
+    for match in re.finditer(re.escape(name) + rb"\b", data):
+        before = data[max(match.start() - _LOOK_BACK, 0) : match.start()]
+        if flag := re.search(rb"(?:^|[\s\"'`(=:;,])(?:-[DU] ?|/D)$", before[-6:]):
+            is_flag = language != "cpp" or re.search(
+                rb"(?:\"|//|\*)[^\n]*$", before[: len(before) - len(flag[0]) + 1]
+            )
+            if is_flag and not re.search(_CMAKE_OPTION, before):
+                yield match.span()
+        elif (
+            language != "cpp"
+            and re.search(rb"[\s\"'(:;]$", before[-1:])
+            and re.search(_DEFINITION_LIST, before)
+        ):
+            yield match.span()

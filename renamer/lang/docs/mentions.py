@@ -1,0 +1,103 @@
+"""How a name is written where no compiler reads it: its qualifier, and whether it is marked as code."""
+
+import re
+from typing import NamedTuple
+
+from renamer.lang.docs.markup import Markup
+
+_CONTEXT_BYTES = 300
+_NOT_ENGLISH = r"_|[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z]\d"
+_JOINT_REVERSED = r"(::|>-|\.|#|:)~?(?:\)\(|>[\w ,]*<)?(\w+)"
+_COMMAND = (
+    r"(?:[@\\](?:ref|copydoc|copybrief|copydetails|see|sa|link|class|struct|union|enum|fn|var|def|typedef"
+    r"|namespace|relates|relatesalso|memberof|extends|implements|throws?|exception|retval|c|p|a)"
+    r"|\.\. [\w:]+::|\}[ \t;]*/[/*]+ *(?:end )?(?:of )?(?:namespace|class|struct|enum)?"
+    r"|#[ \t]*(?:endif|else)[ \t]*/[/*]+[ \t!]*(?:(?:if|ifn?def|defined)\b[ (!]*)*|:raises?|<(?:tt|code)>)[ \t]*~?$"
+)
+_PARAMETER_TAG = (
+    r"(?:[@\\]t?param(?:\[[\w, ]*\])?[ \t]+(?:\w+, ?)*|:(?:param|type|arg|keyword|ivar)\b[^:]* )$"
+)
+_PARAMETER_ENTRY = r"(?: \([^)]*\):| ?:(?:\s|$))"
+_FILE_ENDING = r"[\w-]*\.(?:h|hh|hpp|hxx|inl|inc|c|cc|cpp|cxx|cu|cuh|cl|py|pyi|pyx|o|so|md|rst|txt|json|html|cmake|sh)\b(?!\()"
+
+
+class Mention(NamedTuple):
+    qualifier: tuple[str, ...]
+    joint: str  # between the qualifier and the name: `::`, `.`, `->`, `#`, or an entry point's `:`
+    marked: bool  # as code
+    is_parameter: bool  # `@param name`, and its kin
+    is_data: bool  # a string within an example
+    is_file_name: bool
+    beside_slash: bool
+
+
+def could_be_english(name: str) -> bool:
+    return re.search(_NOT_ENGLISH, name) is None
+
+
+def read_mention(markup: Markup, start: int, end: int) -> Mention:
+    data = markup.data
+    before = data[max(start - _CONTEXT_BYTES, 0) : start].rpartition(b"\n")[2].decode(errors="replace")
+    after = data[end : end + _CONTEXT_BYTES].partition(b"\n")[0].decode(errors="replace")
+    qualifier, joint, lead = _qualifier(before)
+    in_block = markup.in_code_block(start)
+    span = _code_span(before, after)
+    code_before = before if in_block else span
+    is_parameter = bool(
+        re.search(_PARAMETER_TAG, before)
+        or (before.isspace() and re.match(_PARAMETER_ENTRY, after) and not in_block)
+    )
+    is_prose = in_block and re.search(r"\w.*(?:\s#\s|//\s)|^\s*#\s", before) is not None
+    marked = (
+        (code_before is not None and not is_prose)
+        or is_parameter
+        or joint not in ("", ":")
+        or re.match(r"\((?!e?s\))|::\w", after) is not None
+        or re.search(_COMMAND, lead) is not None
+        or (before.endswith(("/*", "/* ")) and re.match(r" ?=? ?\*/", after) is not None)
+    )
+    return Mention(
+        qualifier=qualifier,
+        joint=joint,
+        marked=marked,
+        is_parameter=is_parameter,
+        is_data=code_before is not None
+        and not is_prose
+        and _in_quotes(code_before)
+        and markup.path[-6:] != ".ipynb",
+        is_file_name=re.match(_FILE_ENDING, after) is not None or re.search(r"://\S*$", before) is not None,
+        beside_slash=bool(re.search(r"[\w.]/$", before) or re.match(r"/(?![/*])", after)),
+    )
+
+
+def _qualifier(before: str) -> tuple[tuple[str, ...], str, str]:
+    """The parts before the name, the last joint, and the text before them all."""
+    backwards, position = before[::-1].removeprefix("~"), 0
+    parts: list[str] = []
+    joints = []
+    while match := re.compile(_JOINT_REVERSED).match(backwards, position):
+        if match[1] == ":" and not re.match(r"\w+\.|\w+[\"' =]", backwards[match.start(2) :]):
+            break
+        joints.append(match[1][::-1])
+        parts.insert(0, match[2][::-1])
+        position = match.end()
+    if not parts and re.match(r"\.[)\]]", backwards):
+        return (), ".", before
+    return tuple(parts), joints[0] if joints else "", backwards[position:][::-1]
+
+
+def _code_span(before: str, after: str) -> str | None:
+    """The part before the name of the backticked span that holds it. A role's title is prose."""
+    pieces = re.split(r"`+", before)
+    if len(pieces) % 2 or "`" not in after:
+        return None
+    rest = after.partition("`")[0]
+    is_title = re.search(r" <[^<>]+>$", rest) is not None and "<" not in pieces[-1]
+    return None if is_title else pieces[-1]
+
+
+def _in_quotes(code_before: str) -> bool:
+    closed = re.sub(r"""\\.|"(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'""", "", code_before)
+    opening = re.search(r"""(\w*)"|(?<!\w)(\w?)'""", closed)
+    is_field = opening is not None and "f" in opening[0] and closed.rfind("{") > closed.rfind("}")
+    return opening is not None and not is_field and not re.search(r"-c +$", closed[: opening.start()])

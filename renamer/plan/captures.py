@@ -1,0 +1,165 @@
+"""The check of the result: after the edits, each use reaches the declaration that it reached before."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from renamer.lang.hits import seek
+from renamer.model import Edit, Finding, Occurrence, Place, Rename, Role, Symbol
+from renamer.plan.index import CODE_ROLES, Index
+from renamer.plan.trial import Trial
+
+
+def find_captures(before: Index, renames: Mapping[Symbol, Rename], edits: Sequence[Edit]) -> list[Finding]:
+    contested = _contested(before, renames)
+    if not contested:
+        return []
+    trial = Trial(before.code, edits)
+    new_names = {rename.symbol.name: rename.new for rename in renames.values()}
+    qualifiers: dict[str, set[tuple[str, ...]]] = {}
+    for rename in contested.values():
+        scope = rename.symbol.scope[-1:]
+        qualifiers.setdefault(rename.new, set()).update(
+            {scope, tuple(new_names.get(part, part) for part in scope)}
+        )
+    edited = {Place(edit.path, edit.start) for edit in edits}
+    check = _Check(before, contested, edited, trial, trial.bind(qualifiers))
+    conflicts = list(check.conflicts())
+    if check.unresolved:  # only an unqualified binding says what these reach instead
+        unqualified = qualifiers | {name: {()} for name in check.unresolved}
+        conflicts = list(_Check(before, contested, edited, trial, trial.bind(unqualified)).conflicts())
+    return conflicts
+
+
+def _contested(before: Index, renames: Mapping[Symbol, Rename]) -> dict[Symbol, Rename]:
+    """The renames whose new name is already spelled in source, or is given to another old name too."""
+    own = {symbol: rename for symbol, rename in renames.items() if rename.declarations}
+    olds: dict[str, set[str]] = {}
+    for rename in renames.values():
+        olds.setdefault(rename.new, set()).add(rename.symbol.name)
+    hits = seek(before.code.tree, {rename.new for rename in own.values()}).hits
+    spelled = {hit.name for path, found in hits.items() if before.code.language_of(path) for hit in found}
+    return {
+        symbol: rename for symbol, rename in own.items() if rename.new in spelled or len(olds[rename.new]) > 1
+    }
+
+
+class _Check:
+    def __init__(
+        self, before: Index, renames: Mapping[Symbol, Rename], edited: set[Place], trial: Trial, after: Index
+    ) -> None:
+        self.before, self.renames, self.edited, self.trial, self.after = before, renames, edited, trial, after
+        self.unresolved: set[str] = set()
+        self._was = {
+            Place(found.path, found.start): found for found in before.occurrences if found.role in CODE_ROLES
+        }
+        self._images: dict[Symbol, set[Symbol]] = {}  # what each renamed symbol has become
+        self._sources: dict[Symbol, Rename] = {}
+        for symbol, declarations in after.declarations.items():
+            for found in declarations:
+                for rename in self._renames_at(found):
+                    self._images.setdefault(rename.symbol, set()).add(symbol)
+                    self._sources.setdefault(symbol, rename)
+
+    def conflicts(self) -> Iterator[Finding]:
+        redeclared = dict(self._redeclarations())
+        yield from redeclared.values()
+        for found in self.after.occurrences:
+            if found.role is Role.USE and not found.guess:
+                conflict = (
+                    self._captured(found)
+                    if self.trial.origin(found) in self.edited
+                    else self._capturing(found)
+                )
+                if conflict and conflict[0] not in redeclared:
+                    yield conflict[1]
+
+    def _renames_at(self, found: Occurrence) -> list[Rename]:
+        place = self.trial.origin(found)
+        was = self._was.get(place) if place in self.edited else None
+        return [self.renames[symbol] for symbol in was.targets if symbol in self.renames] if was else []
+
+    def _redeclarations(self) -> Iterator[tuple[Symbol, Finding]]:
+        """Declarations that were apart, and now share a scope or a family of overrides."""
+        in_scope: dict[tuple[object, ...], list[Symbol]] = {}
+        for symbol in self.after.declarations:
+            in_scope.setdefault(_slot(symbol), []).append(symbol)
+        for symbol, rename in self._sources.items():
+            kin = set(self.before.family(rename.symbol))
+            neighbours = in_scope[_slot(symbol)]
+            for other in dict.fromkeys([*neighbours, *self.after.family(symbol)]):
+                strangers = [
+                    found
+                    for found in self.after.declarations.get(other, ())
+                    if not self._was_called(found, rename, kin) and not self._is_exempt(found, rename)
+                ]
+                if not strangers:
+                    continue
+                if other in neighbours:
+                    code, reason = (
+                        "already-declared",
+                        f"`{rename.new}` is already declared in the scope of `{rename.symbol}`",
+                    )
+                else:
+                    code, reason = (
+                        "becomes-override",
+                        f"renamed to `{rename.new}`, `{rename.symbol}` would go with `{other}` as an override",
+                    )
+                yield (
+                    rename.symbol,
+                    self._refusal(
+                        rename.declarations[0], rename, code, reason, [self.trial.origin(strangers[0])]
+                    ),
+                )
+                break
+
+    def _was_called(self, found: Occurrence, rename: Rename, kin: set[Symbol]) -> bool:
+        """Whether this declaration shared the renamed one's name before, as a class and a function may."""
+        place = self.trial.origin(found)
+        was = self._was.get(place)
+        return (
+            place in self.edited
+            and was is not None
+            and (was.name == rename.symbol.name or bool(kin & {*was.targets}))
+        )
+
+    def _is_exempt(self, found: Occurrence, rename: Rename) -> bool:
+        rules = self.before.code.rules
+        return rules.renames[rename.rule].external and found.path in rules.exclude
+
+    def _captured(self, found: Occurrence) -> tuple[Symbol, Finding] | None:
+        place = self.trial.origin(found)
+        renames = self._renames_at(found)
+        if not renames or self._was[place].guess or self._was[place].doubt:
+            return None
+        if not found.targets:
+            self.unresolved.add(found.name)
+            return None
+        rename = renames[0]
+        expected = {image for was in renames for image in self._images.get(was.symbol, ())}
+        culprits = [symbol for symbol in found.targets if symbol not in expected and not symbol.outside]
+        if not expected or not culprits or len(found.targets) <= len(expected & {*found.targets}):
+            return None
+        reason = f"renamed to `{rename.new}`, this use of `{rename.symbol}` would refer to the {culprits[0].kind} `{culprits[0]}`"
+        culprit = [self.trial.origin(site) for site in self.after.declarations.get(culprits[0], ())[:1]]
+        return rename.symbol, self._refusal(
+            place, rename, "captured", reason, [rename.declarations[0], *culprit]
+        )
+
+    def _capturing(self, found: Occurrence) -> tuple[Symbol, Finding] | None:
+        rename = next((self._sources[symbol] for symbol in found.targets if symbol in self._sources), None)
+        if rename is None or self.after.is_kept(found):
+            return None
+        reason = f"this use of `{found.name}` would refer to the renamed `{rename.symbol}` instead"
+        refusal = self._refusal(
+            self.trial.origin(found), rename, "captures", reason, [rename.declarations[0]]
+        )
+        return rename.symbol, refusal._replace(old=found.name)
+
+    def _refusal(
+        self, at: Place, rename: Rename, code: str, reason: str, related: Sequence[Place]
+    ) -> Finding:
+        fix = f"rename the other one too, or choose another name at {self.before.code.rules.renames[rename.rule].origin}"
+        return Finding(*at, rename.symbol.name, reason, rename.rule, code, tuple(related), fix)
+
+
+def _slot(symbol: Symbol) -> tuple[object, ...]:
+    return symbol.language, symbol.scope, symbol.name, symbol.home

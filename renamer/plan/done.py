@@ -1,0 +1,144 @@
+"""Rules whose new name alone is declared, and the old spellings that would still reach it."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from renamer.lang.hits import seek
+from renamer.model import Finding, Kind, Occurrence, Place, Proposal, Rename, Role, Symbol
+from renamer.plan.candidates import Candidates
+from renamer.plan.choice import resolve_name
+from renamer.plan.index import CODE_ROLES, Index
+from renamer.plan.trial import Trial
+from renamer.plan.verdicts import respell
+from renamer.rules.rule import Rule, RuleKind, Rules
+from renamer.rules.symbols import ends_with, fits_kind, new_name, parse_symbol
+from renamer.rules.words import reword
+
+
+class Done(NamedTuple):
+    renames: dict[Symbol, Rename]  # as they were made: each symbol under its old name
+    proposal: Proposal
+
+
+def follow_done_rules(index: Index, unmet: Candidates, taken: Collection[Place]) -> Done:
+    """Respell every old name that no pending rename has `taken`, and see which then reach a new declaration."""
+    done = Done({}, Proposal.empty())
+    code = index.code
+    wanted = {name: resolve_name(name, rules)[:2] for name, rules in unmet.items()}
+    hits = seek(code.tree, {new for name, (new, _) in wanted.items() if new != name}).hits
+    spelled = {hit.name for path, found in hits.items() if code.language_of(path) for hit in found}
+    wanted = {name: result for name, result in wanted.items() if result[0] in spelled}
+    if not wanted:
+        return done
+    respelled = {
+        Place(found.path, found.start): found
+        for name in wanted
+        for found in index.by_name.get(name, ())
+        if found.role in CODE_ROLES and not index.is_kept(found) and (found.path, found.start) not in taken
+    }
+    trial = Trial(code, [respell(found, wanted[found.name][0], 0) for found in respelled.values()])
+    qualifiers: dict[str, set[tuple[str, ...]]] = {}
+    for new, rule in wanted.values():
+        qualifiers.setdefault(new, set()).update(_qualifiers(code.rules, rule))
+    after = trial.bind(qualifiers)
+
+    goals: dict[tuple[str, Symbol], Rename] = {}
+    for name, (new, rule) in wanted.items():
+        for symbol in after.symbols(new):
+            places = tuple(set(map(trial.origin, after.own_declarations(symbol))) - respelled.keys())
+            if places and _fits(code.rules, rule, symbol):
+                for member in after.family(symbol):
+                    old = member._replace(name=name)
+                    goals[name, member] = done.renames[old] = Rename(
+                        old, new, rule.number, tuple(sorted(places))
+                    )
+    reaching = [
+        (was, found, goal)
+        for found in after.occurrences
+        if found.role in CODE_ROLES and (was := respelled.get(trial.origin(found)))
+        for goal in [
+            next((goals[key] for symbol in found.targets if (key := (was.name, symbol)) in goals), None)
+        ]
+        if goal
+    ]
+    if reaching:
+        _judge(index, reaching, done.proposal)
+    return done
+
+
+def _judge(index: Index, reaching: list[tuple[Occurrence, Occurrence, Rename]], proposal: Proposal) -> None:
+    # Only an unqualified binding tells a use that dangles from one that means something else.
+    today = Index(index.code, seek(index.code.tree, {was.name for was, _, _ in reaching}))
+    meanings = {(found.path, found.start): found for found in today.occurrences if found.role in CODE_ROLES}
+    for was, found, goal in reaching:
+        was = meanings.get((was.path, was.start), was)
+        live = [symbol for symbol in was.targets if _is_live(today, symbol)]
+        edit = respell(was, goal.new, goal.rule)
+        if not (live or found.doubt):
+            proposal.edits.append(edit)
+        elif was.guess or found.guess or found.doubt or _would_override(was, goal):
+            reason = found.doubt or f"it may be the old name of `{goal.symbol._replace(name=goal.new)}`"
+            related = goal.declarations[:1]
+            proposal.undecided.append(
+                Finding(
+                    was.path,
+                    was.start,
+                    was.name,
+                    reason,
+                    goal.rule,
+                    "ambiguous",
+                    related,
+                    edit=edit,
+                    blocks=False,
+                )
+            )
+
+
+def _is_live(index: Index, symbol: Symbol) -> bool:
+    """Whether something that still exists has the old name. C++ takes any undeclared name for a library's."""
+    if symbol.outside:
+        return symbol.language != "cpp" or bool(symbol.scope[:1] == ("std",))
+    return not index.is_alias(symbol)
+
+
+def _would_override(was: Occurrence, goal: Rename) -> bool:
+    return was.role is Role.DECLARATION and goal.symbol.kind is Kind.METHOD
+
+
+def _fits(rules: Rules, rule: Rule, symbol: Symbol) -> bool:
+    if rule.kind is RuleKind.WORDS:
+        return symbol.kind is not Kind.MODULE
+    return fits_kind(rule, symbol) and any(
+        ends_with(symbol.scope, qualifier) or _lies_within(symbol, qualifier)
+        for qualifier in _qualifiers(rules, rule)
+    )
+
+
+def _lies_within(symbol: Symbol, qualifier: tuple[str, ...]) -> bool:
+    """`ns::Value` names the enumerator `ns::Enum::Value`, and `pkg.name` the re-exported `pkg.impl.name`."""
+    if symbol.kind is Kind.ENUMERATOR:
+        return ends_with(symbol.scope[:-1], qualifier)
+    return (
+        symbol.language == "python"
+        and symbol.scope[:1] == qualifier[:1]
+        and symbol.kind in (Kind.FUNCTION, Kind.CLASS)
+    )
+
+
+def _qualifiers(rules: Rules, rule: Rule) -> set[tuple[str, ...]]:
+    """The rule's qualifier as written, and as the other rules have left it."""
+    written = parse_symbol(rule.old).qualifier if rule.kind is RuleKind.SYMBOL else ()
+    return {written, tuple(_renamed_part(rules, part) for part in written)}
+
+
+def _renamed_part(rules: Rules, part: str) -> str:
+    for rule in rules.renames:
+        if rule.kind is RuleKind.SYMBOL and rule.to and (new := new_name(rule, part)):
+            return new
+        if rule.kind is RuleKind.PATH and rule.to and _stem(rule.old) == part:
+            return _stem(rule.to)
+    return reword([rule for rule in rules.renames if rule.kind is RuleKind.WORDS], part, identifier=True).name
+
+
+def _stem(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2].partition(".")[0]

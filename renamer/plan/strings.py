@@ -1,0 +1,87 @@
+"""`string` rules: literals that have a whole value."""
+
+import re
+from fnmatch import fnmatchcase
+
+from renamer.lang.protocol import Literal
+from renamer.lang.table import LANGUAGES, Codebase
+from renamer.model import Edit, EditKind, Finding, Proposal
+from renamer.rules.rule import Rule
+from renamer.rules.values import escaped, value_spellings
+
+_FIELD = r"\{(function|class|file)\}"
+
+
+def rename_literals(code: Codebase, rule: Rule) -> Proposal:
+    proposal = Proposal.empty()
+    for path, values in code.tree.holding(value_spellings(rule.old)).items():
+        language, data = code.language_of(path), code.tree.read(path)
+        if language not in LANGUAGES or not any(_quoted(value, data) for value in values):
+            continue
+        for literal in (found for value in values for found in code[language].literals(path, value)):
+            fields = {
+                "function": literal.function,
+                "class": literal.class_name,
+                "file": path.rpartition("/")[2].partition(".")[0],
+            }
+            finding = Finding(
+                path,
+                literal.start,
+                rule.old,
+                _why_left(code, rule, path, literal, fields),
+                rule.number,
+                "data",
+            )
+            if finding.reason:
+                proposal.left.append(finding)
+            elif (new := _new_text(rule, data, literal, fields)) is None:
+                reason = f"`{rule.to}` cannot be written between the delimiters of this raw literal"
+                proposal.conflicts.append(
+                    finding._replace(reason=reason, code="invalid", fix="make it an ordinary literal")
+                )
+            elif new[1] != data[literal.start : new[0]]:
+                proposal.edits.append(Edit(path, literal.start, *new, EditKind.STRING, rule.number))
+    return proposal
+
+
+def _quoted(value: bytes, data: bytes) -> bool:
+    return any(
+        opening + value + closing in data for opening, closing in ((b'"', b'"'), (b"'", b"'"), (b"(", b")"))
+    )
+
+
+def _why_left(code: Codebase, rule: Rule, path: str, literal: Literal, fields: dict[str, str]) -> str:
+    if not rule.chooses(path) or path in code.rules.exclude:
+        return "is outside the rule's paths"
+    if rule.parameter and literal.parameter != rule.parameter:
+        return f"is not the value of `{rule.parameter}`"
+    if rule.function and not (literal.function and fnmatchcase(literal.function, rule.function)):
+        return f"is not in a function named `{rule.function}`"
+    missing = [field for field in re.findall(_FIELD, rule.to) if not fields[field]]
+    return f"is in no {missing[0]}" if missing else ""
+
+
+def _new_text(rule: Rule, data: bytes, literal: Literal, fields: dict[str, str]) -> tuple[int, bytes] | None:
+    """Where the edit ends, and its text. A field that is a macro's parameter is stringized."""
+    closing = data[literal.end : literal.close].decode()
+    opening = re.search(rb"""(\w*)(?:"\w*\(|"+|'+)$""", data[max(literal.start - 32, 0) : literal.start])
+    prefix = opening[1].lower() if opening else b""
+    pieces = re.split(_FIELD, rule.to)
+    texts, names = pieces[::2], [fields[field] for field in pieces[1::2]]
+    if b"r" not in prefix:
+        texts = [escaped(text, closing[-1]) for text in texts]
+    elif any(
+        closing in text or (len(closing) == 1 and ("\n" in text or text.endswith("\\"))) for text in texts
+    ):
+        return None
+    if b"f" in prefix:
+        texts = [text.replace("{", "{{").replace("}", "}}") for text in texts]
+    pasted = literal.macro_parameters.intersection(names)
+    new = texts[0]
+    for name, text in zip(names, texts[1:], strict=True):
+        reopening = opening[0].decode() if opening else closing
+        new += f"{closing} #{name} {reopening}{text}" if name in pasted else name + text
+    if not pasted:
+        return literal.end, new.encode()
+    ends_with_name = names[-1] in pasted and not texts[-1]
+    return literal.close, (new.rpartition(" ")[0] if ends_with_name else new + closing).encode()

@@ -1,0 +1,17 @@
+"""The bytes that a name or a string's value is written as."""
+
+
+def spellings(name: str) -> set[bytes]:
+    """The name in UTF-8 and, where that differs and is possible, in Latin-1."""
+    return {name.encode(), name.encode("latin-1") if max(name) <= "\xff" else name.encode()}
+
+
+def value_spellings(value: str) -> set[bytes]:
+    """The value as it stands in a raw literal, and between either kind of quote."""
+    return {value.encode(), *(escaped(value, quote).encode() for quote in "\"'")}
+
+
+def escaped(value: str, quote: str) -> str:
+    return value.translate(
+        str.maketrans({"\\": "\\\\", quote: "\\" + quote, "\n": "\\n", "\t": "\\t", "\r": "\\r"})
+    )
