@@ -29,7 +29,9 @@ def make_plan(tree: Tree, rules: Rules, options: Options | None = None) -> Plan:
     from renamer.plan.assembly import restricted
     from renamer.plan.planner import Planner
     from renamer.plan.settle import Settler
+    from renamer.repo.sparse import refuse_hidden_changes, with_hidden_files
 
+    tree, hidden = with_hidden_files(tree, rules.exclude) if only is None else (tree, frozenset())
     code = Codebase(tree, rules, options.shortcuts)
     planner = Planner(code, Settler(code, options.undecided, options.answers), only)
     for stage, run in (
@@ -43,6 +45,6 @@ def make_plan(tree: Tree, rules: Rules, options: Options | None = None) -> Plan:
         run()
     plan = planner.plan(strict=options.typos)
     if only is None:
-        return plan
+        return refuse_hidden_changes(plan, hidden)
     part = restricted(plan, only)
     return plan if options.fix and part.changes_anything and (plan.renames or plan.moves) else part

@@ -1,4 +1,4 @@
-"""The txtar format of the fixtures: a description, `key: value` lines, then files under `-- path --` lines."""
+"""The format of fixtures: a description, `key: value` lines, then files under `-- path --` lines."""
 
 import re
 from pathlib import Path

@@ -55,7 +55,7 @@ class Language(Protocol):
         """Say what each hit is and what it refers to."""
 
     def declared_names(self, paths: Sequence[str], qualifier: tuple[str, ...]) -> set[str]:
-        """At least every name that these files declare directly in such a scope; anywhere, for ()."""
+        """At least the names that these files declare directly in such a scope; anywhere, for ()."""
 
     def look_up(self, parts: Sequence[str], at: Place | None) -> tuple[Symbol, ...]:
         """What a qualified name means from the top, or in a comment at `at`.
@@ -67,7 +67,7 @@ class Language(Protocol):
         """Why nothing may be called this ("is a C++ keyword"), or ""."""
 
     def clashes(self, renames: Sequence[Rename]) -> Iterable[Finding]:
-        """Conflicts that change no binding: the new name in a subclass, in an outside base, or as a macro."""
+        """Conflicts that change no binding: the new name in a subclass, an outside base or a macro."""
 
     def follow_moves(self, moves: Moves) -> Proposal:
         """Keep includes, guards and imports in step with moved files."""

@@ -101,7 +101,7 @@ class _Check:
                 else:
                     code, reason = (
                         "becomes-override",
-                        f"renamed to `{rename.new}`, `{rename.symbol}` would go with `{other}` as an override",
+                        f"`{rename.symbol}` would become an override of `{other}`, or the reverse",
                     )
                 yield (
                     rename.symbol,
@@ -138,7 +138,9 @@ class _Check:
         culprits = [symbol for symbol in found.targets if symbol not in expected and not symbol.outside]
         if not expected or not culprits or len(found.targets) <= len(expected & {*found.targets}):
             return None
-        reason = f"renamed to `{rename.new}`, this use of `{rename.symbol}` would refer to the {culprits[0].kind} `{culprits[0]}`"
+        reason = (
+            f"renamed, this use of `{rename.symbol}` would refer to the {culprits[0].kind} `{culprits[0]}`"
+        )
         culprit = [self.trial.origin(site) for site in self.after.declarations.get(culprits[0], ())[:1]]
         return rename.symbol, self._refusal(
             place, rename, "captured", reason, [rename.declarations[0], *culprit]
@@ -157,7 +159,8 @@ class _Check:
     def _refusal(
         self, at: Place, rename: Rename, code: str, reason: str, related: Sequence[Place]
     ) -> Finding:
-        fix = f"rename the other one too, or choose another name at {self.before.code.rules.renames[rename.rule].origin}"
+        origin = self.before.code.rules.renames[rename.rule].origin
+        fix = f"rename the other one too, or choose another name at {origin}"
         return Finding(*at, rename.symbol.name, reason, rename.rule, code, tuple(related), fix)
 
 

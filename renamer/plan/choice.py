@@ -111,7 +111,7 @@ def _name_family(index: Index, name: str, family: list[Symbol], rules: list[Rule
         choice.spared.update(dict.fromkeys(family, "the rules give it the name that it has"))
     elif not rule.external and (foreign := _foreign_member(index, family, is_explicit(rule))):
         if is_explicit(rule):
-            reason = f"`{name}` goes with `{foreign}`, which the repository does not own, and would stop overriding it"
+            reason = f"`{name}` would stop overriding `{foreign}`, which the repository does not own"
             fix = "keep the name, or say `external = true` if that dependency renamed it"
             related = tuple(Place(found.path, found.start) for found in index.declarations.get(foreign, ()))
             choice.conflicts.append(

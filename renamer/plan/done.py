@@ -21,7 +21,7 @@ class Done(NamedTuple):
 
 
 def follow_done_rules(index: Index, unmet: Candidates, taken: Collection[Place]) -> Done:
-    """Respell every old name that no pending rename has `taken`, and see which then reach a new declaration."""
+    """Respell each old name that no pending rename has `taken`, and see which reach a new declaration."""
     done = Done({}, Proposal.empty())
     code = index.code
     wanted = {name: resolve_name(name, rules)[:2] for name, rules in unmet.items()}
@@ -52,15 +52,11 @@ def follow_done_rules(index: Index, unmet: Candidates, taken: Collection[Place])
                     goals[name, member] = done.renames[old] = Rename(
                         old, new, rule.number, tuple(sorted(places))
                     )
-    reaching = [
-        (was, found, goal)
-        for found in after.occurrences
-        if found.role in CODE_ROLES and (was := respelled.get(trial.origin(found)))
-        for goal in [
-            next((goals[key] for symbol in found.targets if (key := (was.name, symbol)) in goals), None)
-        ]
-        if goal
-    ]
+    reaching = []
+    for found in after.occurrences:
+        if found.role in CODE_ROLES and (was := respelled.get(trial.origin(found))):
+            reached = [goals[was.name, symbol] for symbol in found.targets if (was.name, symbol) in goals]
+            reaching += [(was, found, goal) for goal in reached[:1]]
     if reaching:
         _judge(index, reaching, done.proposal)
     return done

@@ -92,7 +92,7 @@ def _occurs(code: Codebase, rule: Rule) -> bool:
 
 
 def _spelled(code: Codebase, pieces: list[str], gap: bytes, letter: bytes) -> bool:
-    """Whether the pieces stand in order, with `gap` between them and no `letter` around, outside the rules."""
+    """Whether the pieces stand outside the rules, with `gap` between them and no `letter` around."""
     longest = max(pieces, key=len).encode()
     if not longest:
         return True

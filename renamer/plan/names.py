@@ -52,7 +52,7 @@ def plan_names(code: Codebase, candidates: Candidates, settler: Settler) -> Name
 
 
 def _facts(code: Codebase, sought: Sought, candidates: Candidates) -> Facts:
-    """For an `external` rule, a use that reaches no declaration is the dependency's, under the scope written."""
+    """For an `external` rule, a use that reaches nothing is the dependency's, in the scope written."""
     external = {name for name, rules in candidates.items() if any(rule.external for rule in rules)}
     if not external:
         return code.bind(sought)
@@ -71,7 +71,7 @@ def _facts(code: Codebase, sought: Sought, candidates: Candidates) -> Facts:
 
 
 def _spare_kept_declarations(index: Index, choice: Choice, proposal: Proposal, settler: Settler) -> None:
-    """Where the answer is to keep every declaration of a symbol, its family and their uses share that doubt."""
+    """Where the answer keeps every declaration of a symbol, its family and their uses stay too."""
     kept = {
         (found.path, found.start): found for found in proposal.undecided if settler.answer(found) == "keep"
     }

@@ -1,4 +1,4 @@
-"""What the user has said, applied to a proposal: answers, kept lines, excluded files and the rules' own text."""
+"""What the user has said, applied to a proposal: answers, kept lines and excluded files."""
 
 from collections.abc import Mapping
 

@@ -109,9 +109,9 @@ class Tree:
         batches = [paths[start : start + 512] for start in range(0, len(paths), 512)]
         return {path: held for found in spread(search, batches, self.jobs) for path, held in found.items()}
 
-    def overlay(self, changes: Mapping[str, bytes | None]) -> "Tree":
-        """This tree with some files replaced, added, or removed (None). Nothing is written."""
-        return _Overlay(self, changes)
+    def overlay(self, changes: Mapping[str, bytes | None], links: Iterable[str] = ()) -> "Tree":
+        """This tree with some files replaced, added, or removed (None). Some may be symbolic `links`."""
+        return _Overlay(self, changes, links)
 
     def _load(self, path: str) -> bytes:
         try:
@@ -134,10 +134,10 @@ class Tree:
 
 
 class _Overlay(Tree):
-    def __init__(self, base: Tree, changes: Mapping[str, bytes | None]) -> None:
+    def __init__(self, base: Tree, changes: Mapping[str, bytes | None], links: Iterable[str]) -> None:
         super().__init__(base.root, base.jobs)
         self._base, self._changes = base, changes
-        self._links = base._links
+        self._links = base._links | {*links}
         self._room = base._room
         self._contents = base._contents | {path: data or b"" for path, data in changes.items()}
 
@@ -156,7 +156,11 @@ class _Overlay(Tree):
 
     def _load(self, path: str) -> bytes:
         data = self._base._contents.get(path)
-        return self._base._load(path) if data is None else data
+        if data is None:
+            data = self._base._load(path)
+        if path in self._base._links:
+            self._links.add(path)
+        return data
 
 
 def _by_needle(needles: set[bytes], found: Mapping[str, list[bytes]]) -> dict[bytes, list[str]]:

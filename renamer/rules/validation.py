@@ -196,9 +196,10 @@ def _check_names(table: _Table, rule: Rule) -> None:
                 table.fail(key, f"`{words}` is not made of words", "use letters and digits, as in `FooBar`")
     elif rule.kind is RuleKind.SYMBOL:
         _check_symbol(table, rule)
-    elif unknown := set(re.findall(r"\{(\w+)\}", rule.to)) - {"function", "class", "file"}:
-        if not unknown <= set(re.findall(r"\{(\w+)\}", rule.old)):
-            table.fail("to", f"`to` has no field `{{{min(unknown)}}}`", "use {function}, {class} or {file}")
+    elif rule.kind is RuleKind.STRING:
+        for field in re.findall(r"\{\w+\}", rule.to):
+            if field not in ("{function}", "{class}", "{file}") and field not in rule.old:
+                table.fail("to", f"`to` has no field `{field}`", "use {function}, {class} or {file}")
 
 
 def _check_symbol(table: _Table, rule: Rule) -> None:

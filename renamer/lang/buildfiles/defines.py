@@ -9,9 +9,13 @@ _LOOK_BACK = 2000
 _DEFINITION_LIST = (
     rb"(?i)(?:(?:target_compile_definitions|add_compile_definitions)\s*\(|\bCOMPILE_DEFINITIONS\b"
     rb"|\b(?:(?:local_)?defines|define_macros|undef_macros|CPPDEFINES)[\"']?\s*\+?[=:]\s*\[)"
-    rb"(?:[^()\[\]]|\([^()]*\))*\(?$"
+    rb"(?:[^()\[\]]|\([^()]*\))*\(?\Z"
 )
-_CMAKE_OPTION = rb"\bcmake(?:3|\.exe)?[\"']?,?\s(?:(?!FLAGS=[\"'])[^\n]|(?<=\\)\n|(?<=\\\r)\n)*(?:FLAGS=\"[^\"]*\"[^\n\"]*)*$"
+# On cmake's own command line, `-DNAME` sets a CMake variable, unless it stands within compiler flags.
+_CMAKE_OPTION = (
+    rb"\bcmake(?:3|\.exe)?[\"']?,?\s(?:(?!FLAGS=[\"'])[^\n]|(?<=\\)\n|(?<=\\\r)\n)*"
+    rb"(?:FLAGS=\"[^\"]*\"[^\n\"]*)*\Z"
+)
 
 
 def macro_settings(path: str, data: bytes, name: bytes) -> Iterator[tuple[int, int]]:

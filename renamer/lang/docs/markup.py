@@ -7,7 +7,8 @@ from functools import cached_property
 _FENCE = rb"(?m)^[ \t>*/!#]*(```+|~~~+)[^`\n]*\n(?s:(.*?))(?:^[ \t>*/!#]*\1|\Z)"
 _DOXYGEN = rb"(?s)([@\\]code\b|<pre\b|<code\b)(.*?)(?:[@\\]endcode|</pre>|</code>|\Z)"
 _LITERAL_BLOCK = (
-    rb"(?m)^([ \t]*)(?:\.\. (?:code-block|code|sourcecode|testcode|autosummary)::.*|(?![ \t]|\.\. ).*::[ \t\r]*)\n"
+    rb"(?m)^([ \t]*)(?:\.\. (?:code-block|code|sourcecode|testcode|autosummary)::.*"
+    rb"|(?![ \t]|\.\. ).*::[ \t\r]*)\n"
     rb"((?:\1[ \t]+[^ \t\n].*\n?|[ \t\r]*\n)*)"
 )
 _INDENTED_BLOCK = rb"(?m)^(?![ \t]|[-*+] |\d+\. )(.+)\n\r?\n((?:(?:    |\t).*\n?|\r?\n)+)"

@@ -12,13 +12,15 @@ _COMMAND = (
     r"(?:[@\\](?:ref|copydoc|copybrief|copydetails|see|sa|link|class|struct|union|enum|fn|var|def|typedef"
     r"|namespace|relates|relatesalso|memberof|extends|implements|throws?|exception|retval|c|p|a)"
     r"|\.\. [\w:]+::|\}[ \t;]*/[/*]+ *(?:end )?(?:of )?(?:namespace|class|struct|enum)?"
-    r"|#[ \t]*(?:endif|else)[ \t]*/[/*]+[ \t!]*(?:(?:if|ifn?def|defined)\b[ (!]*)*|:raises?|<(?:tt|code)>)[ \t]*~?$"
+    r"|#[ \t]*(?:endif|else)[ \t]*/[/*]+[ \t!]*(?:(?:if|ifn?def|defined)\b[ (!]*)*"
+    r"|:raises?|<(?:tt|code)>)[ \t]*~?$"
 )
 _PARAMETER_TAG = (
     r"(?:[@\\]t?param(?:\[[\w, ]*\])?[ \t]+(?:\w+, ?)*|:(?:param|type|arg|keyword|ivar)\b[^:]* )$"
 )
 _PARAMETER_ENTRY = r"(?: \([^)]*\):| ?:(?:\s|$))"
-_FILE_ENDING = r"[\w-]*\.(?:h|hh|hpp|hxx|inl|inc|c|cc|cpp|cxx|cu|cuh|cl|py|pyi|pyx|o|so|md|rst|txt|json|html|cmake|sh)\b(?!\()"
+_FILE_ENDING = r"[\w-]*\.(?:h|hh|hpp|hxx|inl|inc|c|cc|cpp|cxx|cu|cuh|cl|py|pyi|pyx|o|so"
+    r"|md|rst|txt|json|html|cmake|sh)\b(?!\()"
 
 
 class Mention(NamedTuple):
