@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -40,13 +41,43 @@ def relative(path: str, folder: str) -> str:
     return posixpath.relpath("/" + path, "/" + folder)
 
 
-class Layout:
-    """The tree's paths, with each key of `moved` at its value instead. Costs no more than the moves."""
+def starting(paths: Sequence[str], prefix: str) -> Iterator[str]:
+    """Those of the sorted `paths` that start with `prefix`."""
+    for index in range(bisect_left(paths, prefix), len(paths)):
+        if not paths[index].startswith(prefix):
+            return
+        yield paths[index]
 
-    def __init__(self, tree: Tree, moved: Mapping[str, str] | None = None) -> None:
+
+def reshaped(spelling: str, old: str, new: str) -> str:
+    """`spelling` with each last part that it shares with `old` replaced by that of `new`."""
+    parts = spelling.split("/")
+    pairs = zip(reversed(old.split("/")), reversed(new.split("/")), strict=False)
+    for index, (old_part, new_part) in zip(reversed(range(len(parts))), pairs, strict=False):
+        if parts[index] != old_part:
+            break
+        parts[index] = new_part
+    return "/".join(parts)
+
+
+def respelled(spelling: str, old: str, new: str, base: str) -> str:
+    """A spelling of `new` from `base`, as like the given spelling of `old` as can be."""
+    for candidate in (spelling, reshaped(spelling, old, new)):
+        if joined(base, candidate) == new:
+            return candidate
+    shortest = relative(new, base)
+    return "./" + shortest if spelling.startswith("./") and not shortest.startswith(".") else shortest
+
+
+class Layout:
+    """The tree's paths, with each value of `origins` at its key instead. Costs no more than the moves."""
+
+    def __init__(self, tree: Tree, origins: Mapping[str, str] | None = None) -> None:
         self.tree = tree
-        self._moved = moved or {}
-        self._origins = {new: old for old, new in self._moved.items()}
+        self._origins = origins or {}
+        self._moved = set(self._origins.values())
+        self._arrived = sorted(self._origins)
+        self._has_folder: dict[str, bool] = {}
         self._arrivals: dict[str, list[str]] = {}
         for path in self._origins:
             self._arrivals.setdefault(name_of(path), []).append(path)
@@ -76,17 +107,25 @@ class Layout:
             path = joined(target, path[len(link) + 1 :])
         return None
 
-    @cached_property
-    def folders(self) -> frozenset[str]:
-        direct = {self._moved.get(path, path).rpartition("/")[0] for path in self.tree.paths}
-        return frozenset(direct.union(*map(ancestors, direct)))
+    def under(self, folder: str) -> Iterator[str]:
+        """The files in this folder, at any depth."""
+        yield from starting(self._arrived, folder and folder + "/")
+        yield from (
+            path for path in starting(self.tree.paths, folder and folder + "/") if path not in self._moved
+        )
+
+    def has_folder(self, folder: str) -> bool:
+        if folder not in self._has_folder:
+            self._has_folder[folder] = any(self.under(folder))
+        return self._has_folder[folder]
 
     def folders_named(self, name: str) -> Sequence[str]:
         return self._folders_by_name.get(name, ())
 
     @cached_property
     def _folders_by_name(self) -> dict[str, list[str]]:
+        direct = set(map(folder_of, self.under("")))
         by_name: dict[str, list[str]] = {}
-        for folder in sorted(self.folders):
+        for folder in sorted(direct.union(*map(ancestors, direct))):
             by_name.setdefault(name_of(folder), []).append(folder)
         return by_name

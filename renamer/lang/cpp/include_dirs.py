@@ -1,14 +1,35 @@
-"""The include folders that a compilation database gives each source file."""
+"""The include folders that a compilation database gives each source, or that build files name."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from renamer.lang.layout import ancestors, joined
 from renamer.model import RenamerError
+from renamer.repo.tree import Tree
 
 _DATABASES = ("compile_commands.json", "*/compile_commands.json")
 _FLAGS = ("-iquote", "-I", "--include-path", "-isystem", "-idirafter")  # in the order of the search
+_BUILD_FILES = (
+    *(
+        "CMakeLists.txt",
+        "Makefile",
+        "GNUmakefile",
+        "makefile",
+        "Makefile.am",
+        "BUILD",
+        "BUILD.bazel",
+        "BUILD.gn",
+    ),
+    *("meson.build", "SConstruct", "SConscript", "Android.bp", "setup.py", "compile_flags.txt"),
+)
+_SETTING = (
+    r"(?<![\w-])-(?:I|isystem|iquote)\s*(\S+)|(?i:include_directories)\s*\(([^)]*)\)"
+    r"|(?:include_dirs|includes|CPPPATH)[\"']?\]?\s*\+?[=:]\s*\[([^\]]*)\]"
+)
+_VARIABLE_START = r"^(?:\$<\w+:)?(\$[({]\w+[)}]|#|//)?/?"
 
 
 class SearchPath(NamedTuple):
@@ -42,6 +63,22 @@ def compiled_search_paths(root: Path) -> dict[str, SearchPath]:
         fix = "generate it again, or set `include-dirs` in the rules"
         raise RenamerError(cause, fix, database.relative_to(root).as_posix(), status=2) from error
     return paths
+
+
+def declared_in(tree: Tree, folder: str) -> set[str]:
+    """The include folders that this folder's build files name, as far as their text shows."""
+    declared = set()
+    for path in (joined(folder, name) for name in _BUILD_FILES):
+        text = os.fsdecode(tree.read(path)) if path in tree else ""
+        for setting in re.finditer(_SETTING, text):
+            words = re.findall(r"""[^\s,;"'>]+""", setting[setting.lastindex or 0])
+            for word in words[text.endswith(("target_", "TARGET_"), 0, setting.start()) :]:
+                _, variable, rest = re.split(_VARIABLE_START, word, maxsplit=1)
+                from_here = not variable or "CUR" in variable
+                if "BINARY" not in word:
+                    bases = [folder] if from_here else [folder, *ancestors(folder)]
+                    declared.update(joined(base, rest) for base in bases)
+    return declared
 
 
 def _split(command: str) -> Sequence[str]:

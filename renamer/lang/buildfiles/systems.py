@@ -1,0 +1,74 @@
+"""Which tool reads a file, by its name."""
+
+import re
+from enum import Enum, auto
+
+from renamer.lang.filetypes import is_document, language_of
+from renamer.lang.layout import name_of
+
+
+class System(Enum):
+    CMAKE = auto()
+    MAKE = auto()
+    BAZEL = auto()  # and GN and Buck, which write `//folder:file` too
+    SCRIPTED = auto()  # SCons, Meson, Android.bp, setup.py: paths are string literals
+    PATTERNS = auto()  # gitignore's syntax: CODEOWNERS, .gitattributes
+    SHELL = auto()  # and CI, whose steps are shell
+    DATA = auto()
+    SOURCE = auto()
+    DOCUMENT = auto()
+
+
+# Files that a tool finds by their name, in the folder whose paths they list.
+_ENTRY_FILES = {
+    System.CMAKE: r"CMakeLists\.txt(\.in)?",
+    System.MAKE: r"(GNUm|M|m)akefile(\..*)?|Makevars(\..*)?|Kbuild|Android\.mk|build\.ninja",
+    System.BAZEL: r"(BUILD|WORKSPACE|MODULE)(\.bazel|\.gn)?|BUCK|TARGETS",
+    System.SCRIPTED: r"SCons(truct|cript)(\..*)?|meson\.build|meson_options\.txt|Android\.bp|setup\.py|wscript",
+    System.PATTERNS: r"CODEOWNERS|\.(git|docker|clang-format-?|R?build)ignore|\.gitattributes",
+    System.SHELL: r"configure(\.ac)?|Dockerfile(\..*)?|Jenkinsfile|Kconfig(\..*)?",
+}
+_OTHER_FILES = {
+    System.CMAKE: r".*\.cmake(\.in)?",
+    System.MAKE: r".*\.(mk|mak|make|am|ninja)",
+    System.BAZEL: r".*\.(bzl|bazel|BUILD|gn|gni)",
+    System.SCRIPTED: r".*\.(scons|bp|gypi?|gradle)",
+    System.SHELL: r".*\.(sh|bash|zsh|bat|cmd|ps1|ya?ml|groovy)|Dockerfile.*|Jenkinsfile.*",
+}
+_FOREIGN_SOURCES = (
+    ".java",
+    ".scala",
+    ".kt",
+    ".rs",
+    ".go",
+    ".js",
+    ".ts",
+    ".swift",
+    ".cs",
+    ".m",
+    ".jl",
+    ".R",
+    ".i",
+)
+
+
+def _by_name(patterns: dict[System, str]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{system.name}>{pattern})" for system, pattern in patterns.items()))
+
+
+_ENTRY_FILE, _OTHER_FILE = _by_name(_ENTRY_FILES), _by_name(_OTHER_FILES)
+
+
+def is_entry_file(path: str) -> bool:
+    return _ENTRY_FILE.fullmatch(name_of(path)) is not None
+
+
+def system_of(path: str, data: bytes = b"") -> System:
+    name = name_of(path)
+    if match := _ENTRY_FILE.fullmatch(name) or _OTHER_FILE.fullmatch(name):
+        return System[match.lastgroup or ""]
+    if language_of(path, data) or name.endswith(_FOREIGN_SOURCES):
+        return System.SOURCE
+    if is_document(path):
+        return System.DOCUMENT
+    return System.SHELL if data.startswith(b"#!") else System.DATA
