@@ -32,7 +32,7 @@ def sort_answers(answers: Mapping[Finding, bool]) -> Sorted:
 
 
 def with_answers(text: str, paths: Mapping[tuple[int, str], list[str]]) -> str:
-    """The text of a rules file with these paths added to its rules' `undecided`. All else stays as written."""
+    """A rules file's text with these paths added to its rules' `undecided`. All else stays as written."""
     body = text.removeprefix("\N{BYTE ORDER MARK}")
     document: Any = tomlkit.parse(body.replace("\r\n", "\n"))
     renames = document["rename"] if "rename" in document else document["tool"]["renamer"]["rename"]

@@ -9,7 +9,7 @@ Expected failures raise `RenamerError`. Only `apply`, `init`, `undo` and `rebase
 """
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -106,22 +106,21 @@ class Project:
     def check(
         self,
         rules: Rules,
-        files: Iterable[StrPath] = (),
+        files: Collection[StrPath] = (),
         options: Options = _DEFAULTS,
         *,
         staged: bool = False,
     ) -> Change:
-        """What the rules would still change in `files`; without any, in all files or all staged ones."""
+        """What the rules would still change in these files or folders; without any, in all files or all staged ones."""
         tree = self._tree()
-        paths: Collection[str] = [self._inside(file) for file in files]
+        paths: Collection[str] | None = None
         if staged:
             from renamer.repo.staged import staged_tree
 
-            tree, staged_paths = staged_tree(tree)
-            paths = paths or staged_paths
-        elif not paths:
-            paths = tree.paths
-        return _planned(tree, rules, options._replace(only=paths))
+            tree, paths = staged_tree(tree)
+        if files:
+            paths = [path for file in files for path in self._paths_at(file, tree)]
+        return _planned(tree, rules, options._replace(only=paths, typos=False))
 
     def repair(self, found: Change, options: Options = _DEFAULTS) -> Change:
         """The change to the working tree that mends what `check` found.
@@ -154,12 +153,8 @@ class Project:
         """Carry the current branch across the renames in `upstream`. False if git stopped at a conflict."""
         from renamer.repo.rebase import rebase
 
-        def plan(tree: Tree, rules: Rules) -> Plan:
-            return make_plan(
-                tree, rules, options._replace(only=tree.paths)
-            )  # a branch may lack a rule's name
-
-        return rebase(self.root, upstream, plan) == 0
+        lenient = options._replace(typos=False)  # an old branch may lack a rule's name
+        return rebase(self.root, upstream, lambda tree, rules: make_plan(tree, rules, lenient)) == 0
 
     def _tree(self) -> Tree:
         require_settled(self.root)
@@ -169,13 +164,18 @@ class Project:
         # The last part may be a symbolic link, which is not followed.
         return Path(os.path.relpath(path.parent.resolve() / path.name, self.root)).as_posix()
 
-    def _inside(self, file: StrPath) -> str:
-        path = self._relative(self.folder / file)
+    def _paths_at(self, given: StrPath, tree: Tree) -> list[str]:
+        file = self.folder / given
+        path = self._relative(file)
         if path.partition("/")[0] == "..":
             raise RenamerError(
-                "is outside the repository", f"name files under {self.root}", str(file), status=2
+                "is outside the repository", f"name files in {self.root}", str(given), status=2
             )
-        return path
+        if not os.path.lexists(file) and path not in tree:
+            raise RenamerError("does not exist", "check the path", str(given), status=2)
+        if file.is_dir() and not file.is_symlink():
+            return [each for each in tree.paths if path == "." or each.startswith(path + "/")]
+        return [path]
 
     def _path_rule(self, old: str, new: str) -> dict[str, str] | None:
         """Paths start from the current folder, as for `git mv`, or else from the root."""

@@ -120,7 +120,7 @@ def _exclude_lines(vendored: Sequence[str], own: Sequence[str]) -> Iterator[str]
 def _verify_lines(tree: Tree, own: Sequence[str]) -> Iterator[str]:
     languages = Counter(map(language_of, own))
     build_file = next((name for name in _BUILDS if name in tree), None)
-    yield "# With this table, `apply` first builds before and after in a scratch copy (--no-verify skips that)."
+    yield "# With this table, `apply` builds before and after in a scratch copy (--no-verify skips that)."
     yield "[verify]"
     if any((tree.root / folder / "compile_commands.json").is_file() for folder in ("", "build")):
         yield "# Uses compile_commands.json, and compares the generated code."

@@ -1,11 +1,11 @@
 """Edits folded by shape, so that a reviewer reads a dozen changes and not 1,500."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import eq
 from typing import NamedTuple
 
 from renamer.model import Edit, EditKind, Plan, by_path
@@ -36,8 +36,7 @@ class Row(NamedTuple):
 
 class Form(NamedTuple):
     qualifier: str  # `DataType::` or `.`
-    old: str
-    new: str
+    diff: WordDiff
 
 
 class Shape(NamedTuple):
@@ -51,27 +50,29 @@ class Shape(NamedTuple):
 @cache
 def word_diff(old: str, new: str) -> WordDiff:
     before, after = _WORDS.findall(old), _WORDS.findall(new)
-    head = len(os.path.commonprefix([before, after]))
-    tail = len(os.path.commonprefix([before[head:][::-1], after[head:][::-1]]))
+    head = _shared(before, after)
+    tail = _shared(before[head:][::-1], after[head:][::-1])
     old_end, new_end = len(before) - tail, len(after) - tail
     return WordDiff(
         *map("".join, (before[:head], before[head:old_end], after[head:new_end], before[old_end:]))
     )
 
 
+def _shared(first: Sequence[str], second: Sequence[str]) -> int:
+    """How many words both start with."""
+    return sum(takewhile(bool, map(eq, first, second)))
+
+
 def fold(plan: Plan) -> list[Shape]:
     """In the order of the rules, then of the kinds, the commonest shape first."""
-    keys = {edit: (edit.rule, edit.kind, _form(edit, plan.sources[edit.path])) for edit in plan.edits}
-    forms: dict[tuple[int, EditKind], list[Form | None]] = {}
-    for (rule, kind, form), _ in Counter(keys.values()).most_common():
-        forms.setdefault((rule, kind), []).append(form)
-    rare = {
-        (*group, form)
-        for group, ranked in forms.items()
-        if len(ranked) > SHAPES_PER_KIND
-        for form in ranked[SHAPES_PER_KIND - 1 :]
+    groups: dict[tuple[int, EditKind], list[Edit]] = {}
+    for edit in plan.edits:
+        groups.setdefault((edit.rule, edit.kind), []).append(edit)
+    keys = {
+        edit: (*group, form)
+        for group, edits in groups.items()
+        for edit, form in zip(edits, _forms(plan, edits), strict=True)
     }
-    keys = {edit: (key[0], key[1], None) if key in rare else key for edit, key in keys.items()}
     shapes = {key: Shape(*key, count, {}) for key, count in Counter(keys.values()).items()}
 
     locator = Locator(plan.sources)
@@ -84,15 +85,26 @@ def fold(plan: Plan) -> list[Shape]:
     return sorted(shapes.values(), key=lambda s: (s.rule, kinds.index(s.kind), s.form is None, -s.edits))
 
 
-def _form(edit: Edit, data: bytes) -> Form | None:
-    if edit.kind in (EditKind.LAYOUT, EditKind.ALIAS):
-        return None
-    _, old, new, _ = diff = _diff_of(edit, data)
-    if edit.kind is not EditKind.CODE:
-        return Form("", old, new)
-    qualifier = _QUALIFIER.search(data[max(edit.start - 42, 0) : edit.start])
-    in_a_name = bool(diff.head or diff.tail)
-    return Form(decoded(qualifier[0]) if qualifier and not in_a_name else "", old, new)
+def _forms(plan: Plan, edits: Sequence[Edit]) -> list[Form | None]:
+    """For edits of one rule and kind: whole names where those are few, else the words that change."""
+    if edits[0].kind in (EditKind.LAYOUT, EditKind.ALIAS):
+        return [None] * len(edits)
+    diffs = [_diff_of(edit, plan.sources[edit.path]) for edit in edits]
+    if len(set(diffs)) > SHAPES_PER_KIND:
+        forms = [Form("", diff._replace(head="", tail="")) for diff in diffs]
+    else:
+        forms = [
+            Form(_qualifier(edit, plan.sources[edit.path]), diff)
+            for edit, diff in zip(edits, diffs, strict=True)
+        ]
+    counts = Counter(forms)
+    common = dict(counts.most_common(SHAPES_PER_KIND - 1)) if len(counts) > SHAPES_PER_KIND else counts
+    return [form if form in common else None for form in forms]
+
+
+def _qualifier(edit: Edit, data: bytes) -> str:
+    found = edit.kind is EditKind.CODE and _QUALIFIER.search(data[max(edit.start - 42, 0) : edit.start])
+    return decoded(found[0]) if found else ""
 
 
 def _diff_of(edit: Edit, data: bytes) -> WordDiff:
