@@ -1,0 +1,235 @@
+"""Refusing moves after which a name would reach something else."""
+
+from __future__ import annotations
+
+import re
+import sys
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from renamer.lang.filetypes import language_of
+from renamer.lang.hits import find_hits, seek, spellings
+from renamer.lang.layout import ancestors, folder_of, is_within, name_of
+from renamer.lang.protocol import Sought
+from renamer.lang.python.move_file import MovedNames, Zone, place_of
+from renamer.lang.python.move_map import Relocation, anchor_of, stem_of_symbol
+from renamer.model import Edit, Finding, Kind, Occurrence, Place, Role, Symbol, splice
+from renamer.repo.tree import Tree
+
+if TYPE_CHECKING:
+    from renamer.lang.python.language import Python
+
+_OTHER_NAME = "choose another name"
+
+
+def conflicts(
+    python: Python, relocation: Relocation, files: Mapping[str, MovedNames], pending: Collection[str]
+) -> Iterator[Finding]:
+    """`pending` are the displaced modules that have yet to move."""
+    reached = {
+        stem: Place(file.path, start) for file in files.values() for stem, start in file.reached.items()
+    }
+    for stem in sorted(pending):
+        if stem in reached:
+            yield from _unreachable(python, relocation, stem, reached[stem])
+    yield from _shadowed_imports(python, relocation, pending)
+    yield from _changed_bindings(python, relocation, files, [stem for stem in pending if stem in reached])
+
+
+def _unreachable(python: Python, relocation: Relocation, stem: str, use: Place) -> Iterator[Finding]:
+    """What stands in the way of importing a module from its new place."""
+    new, rule = relocation.destination(stem), relocation.displaced[stem].rule
+
+    def conflict(reason: str, code: str, *others: Place) -> Finding:
+        related = (place_of(relocation, stem), *others)
+        return Finding(*use, name_of(stem), reason, rule, code, related, _OTHER_NAME)
+
+    if not relocation.after.at(new):
+        yield conflict(f"`{new}` is no Python module, and this imports it", "invalid-name")
+    other = relocation.before.at(new)
+    becomes_its_init = other and not other.files and relocation.after.is_regular_package(new)
+    if other and new != stem and relocation.destination(new) == new and not becomes_its_init:
+        yield conflict(f"`{new}` is already a module", "already-declared", place_of(relocation, new))
+    for above in ancestors(new):
+        if (module := relocation.after.at(above)) and not module.is_package:
+            yield conflict(f"the module `{module.files[0]}` would hide the folder `{above}`", "captured")
+    origins = [old for old, move in relocation.stems.items() if move.new == folder_of(new)]
+    package = relocation.before.at(origins[0] if origins else folder_of(new))
+    if package and package.files:
+        for symbol in python.look_up((*package.parts, name_of(new)), None):
+            if _is_attribute(relocation, symbol, stem, name_of(new)):
+                reason = f"importing `{name_of(new)}` would replace its package's attribute, `{symbol}`"
+                yield conflict(reason, "already-declared", Place(package.files[0]))
+
+
+def _is_attribute(relocation: Relocation, symbol: Symbol, stem: str, name: str) -> bool:
+    """One that the package takes from the module itself is set last, and stays as it was."""
+    if symbol.outside:
+        return True
+    owner = stem_of_symbol(symbol)
+    if symbol.kind is Kind.MODULE:
+        return owner != stem and name_of(relocation.destination(owner)) == name
+    return not is_within(owner, stem)
+
+
+def _shadowed_imports(python: Python, relocation: Relocation, pending: Collection[str]) -> Iterator[Finding]:
+    """Imports of a library, or of another module, that would get a moved module instead."""
+    arrivals: dict[str, dict[str, str]] = {}
+    for stem in pending:
+        new = relocation.destination(stem)
+        for arrival in (new, *ancestors(new)):
+            is_top = not relocation.after.is_regular_package(folder_of(arrival))
+            if arrival and is_top and (module := relocation.after.at(arrival)) and module.files:
+                if arrival == new or not relocation.before.at(arrival):
+                    arrivals.setdefault(name_of(arrival), {})[arrival] = stem
+    for path in _sources(python.tree, seek(python.tree, [name for name in arrivals if name.isidentifier()])):
+        file = MovedNames(python, relocation, path, (), {})
+        for statement in file.statements:
+            tops = (
+                statement.source[:1] if statement.source_span else [item.words[0] for item in statement.items]
+            )
+            for word in tops if not statement.level else ():
+                for arrival, stem in arrivals.get(word.name, {}).items():
+                    if (
+                        _takes_over(relocation, path, word.name, arrival)
+                        and file.zone(word.start) is Zone.CODE
+                    ):
+                        reason = f"`{arrival}` would hide the `{word.name}` that this imports"
+                        rule, related = relocation.displaced[stem].rule, (place_of(relocation, stem),)
+                        yield Finding(
+                            path, word.start, word.name, reason, rule, "captured", related, _OTHER_NAME
+                        )
+
+
+def _takes_over(relocation: Relocation, importer: str, name: str, arrival: str) -> bool:
+    old = relocation.before.resolve((name,), importer)
+    if old and relocation.destination(old.stem) != old.stem:
+        return False  # it is rewritten, and checked then
+    importer, root = relocation.path_after(importer), anchor_of(arrival, 1)
+    if name in sys.stdlib_module_names:
+        return is_within(importer, root) and name not in sys.builtin_module_names
+    new = relocation.after.resolve((name,), importer)
+    is_on_path = is_within(importer, root) or relocation.after.root_of(arrival) == root
+    return is_on_path and new is not None and new.stem == arrival
+
+
+def _sources(tree: Tree, sought: Sought) -> list[str]:
+    return [path for path in sought.hits if language_of(path, tree.read(path)) in ("python", "cython")]
+
+
+def _changed_bindings(
+    python: Python, relocation: Relocation, files: Mapping[str, MovedNames], stems: Sequence[str]
+) -> Iterator[Finding]:
+    """Bind the new names before and after the moves, in the files where anything could differ."""
+    names: dict[str, str] = {}
+    for stem in stems:
+        names[name_of(relocation.destination(stem))] = stem
+        if relocation.changes_package(stem) and (top := relocation.usual_name(stem)[0]):
+            if top != relocation.module(stem).parts[0]:
+                names.setdefault(top, stem)
+    spelled = seek(python.tree, [name for name in names if name.isidentifier()])
+    holders = _sources(python.tree, spelled)
+    rehomed = {stem for stem in stems if relocation.changes_package(stem)}
+    exposed = any(python.tree.read(path) for path in holders if _is_near(relocation, path, names.values()))
+    paths = {path for path in holders if path in files or b"*" in python.tree.read(path)}
+    paths = {path for path in paths if (path in files and files[path].reached) or _has_star(python, path)}
+    paths |= {
+        file.path for file in files.values() if file.to_prove and (exposed or rehomed & file.reached.keys())
+    }
+    paths = {path for path in paths if language_of(path, python.tree.read(path)) == "python"}
+    if not paths:
+        return
+    edits = {path: sorted(set(file.proposal.edits)) for path, file in files.items() if file.is_source}
+    contents = {
+        relocation.path_after(path): splice(files[path].data, edits[path]) for path in edits if edits[path]
+    }
+    trial = type(python)(relocation.tree_after.overlay(contents), python.rules)
+    before = _bind(python, paths, names)
+    after = _bind(trial, {relocation.path_after(path) for path in paths}, names)
+    for path in sorted(paths):
+        to_prove = files[path].to_prove if path in files else set()
+        trace = _Trace(edits.get(path, []))
+        for found in after.get(relocation.path_after(path), {}).values():
+            start, edit = trace.origin(found.start)
+            old = None if edit else before.get(path, {}).get(start)
+            if edit in to_prove or (old and old.role is Role.USE):
+                yield from _compare(relocation, Place(path, start), old, found, names[found.name])
+
+
+def _is_near(relocation: Relocation, path: str, stems: Collection[str]) -> bool:
+    """Whether the file is one of these modules, or a package that may take names from them."""
+    return name_of(path).startswith("__init__.") or relocation.before.of(path).stem in stems
+
+
+def _has_star(python: Python, path: str) -> bool:
+    return re.search(rb"import\s*\*", python.tree.read(path)) is not None
+
+
+def _bind(python: Python, paths: Collection[str], names: Collection[str]) -> dict[str, dict[int, Occurrence]]:
+    needles = [(needle, name) for name in names for needle in spellings(name)]
+    hits = {
+        path: sorted(
+            hit for needle, name in needles for hit in find_hits(python.tree.read(path), needle, name)
+        )
+        for path in sorted(paths)
+    }
+    return by_place(
+        python.bind(Sought({p: h for p, h in hits.items() if h}, dict.fromkeys(names, ((),)))).occurrences
+    )
+
+
+def by_place(occurrences: Sequence[Occurrence]) -> dict[str, dict[int, Occurrence]]:
+    places: dict[str, dict[int, Occurrence]] = {}
+    for found in occurrences:
+        if found.role is not Role.BUILT:
+            places.setdefault(found.path, {})[found.start] = found
+    return places
+
+
+class _Trace:
+    """Leads from a place in an edited file back to the original."""
+
+    def __init__(self, edits: Sequence[Edit]) -> None:
+        self._edits = edits
+        self._shifts = list(accumulate((len(edit.new) - edit.end + edit.start for edit in edits), initial=0))
+        self._starts = [edit.start + shift for edit, shift in zip(edits, self._shifts, strict=False)]
+
+    def origin(self, offset: int) -> tuple[int, Edit | None]:
+        count = bisect_right(self._starts, offset)
+        if count and offset < self._starts[count - 1] + len((edit := self._edits[count - 1]).new):
+            return edit.start, edit
+        return offset - self._shifts[count], None
+
+
+def _compare(
+    relocation: Relocation, place: Place, old: Occurrence | None, new: Occurrence, stem: str
+) -> Iterator[Finding]:
+    """`old` is the same spelling before the moves; None where an edit wrote it."""
+    destination = relocation.destination(stem)
+
+    def names_it(symbol: Symbol) -> bool:
+        return (
+            symbol.kind is Kind.MODULE
+            and not symbol.outside
+            and is_within(destination, stem_of_symbol(symbol))
+        )
+
+    modules = [
+        stem_of_symbol(s) for s in (old.targets if old else ()) if s.kind is Kind.MODULE and not s.outside
+    ]
+    meant_it = not old or any(is_within(destination, relocation.destination(module)) for module in modules)
+    others = [symbol for symbol in new.targets if not names_it(symbol) and symbol.kind is not Kind.MODULE]
+    fix = "rename that first, or choose another name"
+    if meant_it and not new.targets:
+        reason = f"`{name_of(stem)}` is only an attribute of its package here, and it leaves that package"
+        fix = "import it by name, in this file or in the package's `__init__`"
+    elif meant_it and others and not (old and len(old.targets) > 1):
+        reason = f"renamed to `{new.name}`, this would refer to `{others[0]}`, not to the module"
+    elif not meant_it and any(map(names_it, new.targets)):
+        reason = f"this `{new.name}` would refer to the moved module"
+    else:
+        return
+    rule, related = relocation.displaced[stem].rule, (place_of(relocation, stem),)
+    yield Finding(*place, old.name if old else name_of(stem), reason, rule, "captured", related, fix)
