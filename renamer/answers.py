@@ -51,7 +51,8 @@ def with_answers(text: str, paths: Mapping[tuple[int, str], list[str]]) -> str:
 
 def _add_after_last_key(table: Any, key: str, value: Any) -> None:
     """Plain assignment would put it below the comments that introduce the next rule."""
-    body, trailing = table.value.body, []
+    body = table.value.body
+    trailing: list[Any] = []
     while body[-1][0] is None:
         trailing.insert(0, body.pop())
     table[key] = value

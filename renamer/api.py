@@ -111,7 +111,7 @@ class Project:
         *,
         staged: bool = False,
     ) -> Change:
-        """What the rules would still change in these files or folders; without any, in all files or all staged ones."""
+        """What the rules would still change in these files or folders, else in all or all staged files."""
         tree = self._tree()
         paths: Collection[str] | None = None
         if staged:

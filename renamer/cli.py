@@ -11,6 +11,7 @@ from renamer import cli_output as output
 from renamer.cli_options import Session, global_options, rename_options
 from renamer.model import RenamerError
 
+BUG = 70
 INTERRUPTED = 130
 with_session = click.make_pass_decorator(Session)
 
@@ -288,6 +289,13 @@ def main() -> NoReturn:
         status = output.show_error(
             session, RenamerError(error.strerror or str(error), path=error.filename or "")
         )
+    except MemoryError:
+        status = output.show_error(
+            session, RenamerError("out of memory", "try -j 1, or fewer rules at a time")
+        )
+    except Exception:
+        output.show_bug(session)
+        status = BUG
     session.console.clear_stage()
     gc.freeze()  # spares the interpreter a last collection
     sys.exit(status)

@@ -1,8 +1,7 @@
 """`apply -i`: asking about each undecided occurrence."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
-
-import click
 
 from renamer.answers import sort_answers, with_answers, with_keep_comments
 from renamer.api import Change
@@ -85,7 +84,7 @@ def _choose(session: Session, question: str, keys: str, at_end: str = "") -> str
     prompt = f"{question} {', '.join(_KEYS[key] for key in keys)}: ".lstrip()
     while True:
         session.console.prompt(prompt)
-        line = click.get_text_stream("stdin").readline()
+        line = sys.stdin.readline()
         if not line and not at_end:
             raise RenamerError("the input ended before every answer", "use a terminal, or pass --undecided")
         typed = line.strip().lower() if line else at_end

@@ -112,3 +112,9 @@ def show_repair(session: Session, change: "Change") -> None:
 
     outcome = "Nothing was changed." if change.plan.blocked else f"Fixed: {totals(change.plan)}."
     session.console.inform([outcome], err=True)
+
+
+def show_bug(session: Session) -> None:
+    import traceback
+
+    session.console.say([styled(traceback.format_exc()), "This is a fault in renamer itself."], err=True)

@@ -10,11 +10,12 @@ import tomlkit
 
 from renamer.lang.filetypes import language_of
 from renamer.lang.layout import ancestors, folder_of, name_of
-from renamer.plan.moves_names import _in_case, _is_looked_for
+from renamer.plan.moves_names import in_case, is_looked_for
 from renamer.repo.tree import Tree
 from renamer.report.positions import plural
 from renamer.rules.literal import gitignore_literal
 from renamer.rules.patterns import PathSet
+from renamer.rules.styles import to_case
 
 # Where names fit several cases, as single lower-case words do, the earliest here is meant.
 _CASES = ("snake_case", "PascalCase", "camelCase", "kebab-case", "UPPER_CASE")
@@ -146,14 +147,19 @@ def _verify_lines(tree: Tree, own: Sequence[str]) -> Iterator[str]:
 def _conventions(paths: Sequence[str]) -> Iterator[Convention]:
     folders: dict[tuple[str, str], list[str]] = {}
     for path in paths:
-        if (language := language_of(path)) and not _is_looked_for(name_of(path)):
+        if (language := language_of(path)) and not is_looked_for(name_of(path)):
             folders.setdefault((folder_of(path), language), []).append(name_of(path))
     for (folder, _), names in sorted(folders.items()):
-        outliers = {case: [name for name in names if _in_case(name, case) != name] for case in _CASES}
+        outliers = {case: [name for name in names if not _fits(name, case)] for case in _CASES}
         case = min(_CASES, key=lambda case: len(outliers[case]))
         fitting = len(names) - len(outliers[case])
         if fitting >= max(_FEWEST_FILES, _PREVAILING_SHARE * len(names)):
             yield Convention(folder, names, case, outliers[case])
+
+
+def _fits(name: str, case: str) -> bool:
+    stem = name.partition(".")[0]
+    return to_case(stem, case) == stem
 
 
 def _suggestion_lines(conventions: Sequence[Convention]) -> Iterator[str]:
@@ -180,8 +186,6 @@ def _suggested_rule(convention: Convention) -> Iterator[str]:
     yield f"[[rename]]  # {len(names) - len(outliers)} of {plural(len(names), 'file')} fit"
     yield f"path = {_quoted(posixpath.join(folder, glob))}"
     yield f"case = {_quoted(case)}"
-    yield from (
-        f"# {_quoted(name)} -> {_quoted(_in_case(name, case))}" for name in outliers[:_OUTLIERS_SHOWN]
-    )
+    yield from (f"# {_quoted(name)} -> {_quoted(in_case(name, case))}" for name in outliers[:_OUTLIERS_SHOWN])
     if len(outliers) > _OUTLIERS_SHOWN:
         yield f"# and {len(outliers) - _OUTLIERS_SHOWN} more"

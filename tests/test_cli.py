@@ -13,7 +13,8 @@ RULES = '[[rename]]\nsymbol = "geo::area_of"\nto = "surface"\n'
 FILES = {
     "renamer.toml": RULES,
     "src/shape.h": "#pragma once\nnamespace geo {\nint area_of(int side);\n}\n",
-    "src/main.cc": '#include "shape.h"\n/* é */ int main() { return geo::area_of(2); }\nauto key = "area_of";\n',
+    "src/main.cc": '#include "shape.h"\n/* é */ int main() { return geo::area_of(2); }\n'
+    'auto key = "area_of";\n',
 }
 STRAY = '#include "shape.h"\nint stray = geo::area_of(1);\n'
 

@@ -58,7 +58,7 @@ def render_page(plan: Plan, rules: Rules, title: str, verification: "Verificatio
         plan=plan,
         totals=totals(plan),
         rules=rules.renames,
-        changes_by_rule=Counter(item.rule for item in (*plan.edits, *plan.moves)),
+        changes_by_rule=Counter([edit.rule for edit in plan.edits] + [move.rule for move in plan.moves]),
         kinds={kind: kinds[kind] for kind in KIND_LABELS if kinds[kind]},
         labels=KIND_LABELS,
         moves=moves,

@@ -94,7 +94,8 @@ def _hunks(data: bytes, edits: Sequence[Edit]) -> Iterator[bytes]:
 def _changed_lines(data: bytes, edits: Sequence[Edit]) -> Iterator[tuple[int, list[bytes], list[bytes]]]:
     """Each run of changed lines: its offset, its old lines and its new ones."""
     for start, end, held in _blocks(data, edits):
-        pieces, done = [], start
+        pieces: list[bytes] = []
+        done = start
         for edit in held:
             pieces += data[done : edit.start], edit.new
             done = edit.end
