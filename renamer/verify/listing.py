@@ -8,7 +8,7 @@ _NAME = r"[A-Za-z_.$\x80-\U0010ffff][\w.$\x80-\U0010ffff]*"
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 # Not a mnemonic (they start the line), a register, a relocation's suffix, or the `$` of an immediate.
 _OPERAND = re.compile(
-    rf"({_STRING}|(?<=[ \t,(\[{{+\-*:=$])(?!\$[\d\-._]){_NAME}|^{_NAME}(?=:))", re.MULTILINE
+    rf"({_STRING}|(?<=[ \t,(\[{{+\-*:=$])(?!\$[\d\-._]){_NAME}|^{_NAME}(?=[:,]))", re.MULTILINE
 )
 _LOCAL_LABEL = re.compile(r"\.L|\$L__|__local_depot|prototype_\d|GCC_except_table")
 _CONSTANT = re.compile(r"\.L(?:C\d|CPI|\.|__|switch|ref\.tmp|constinit)|\$str|__unnamed_\d")
@@ -16,7 +16,7 @@ _CONSTANT = re.compile(r"\.L(?:C\d|CPI|\.|__|switch|ref\.tmp|constinit)|\$str|__
 _LABEL = re.compile(rf"^({_NAME}):$|^\.(comm|lcomm|set)[ \t]+({_NAME})", re.MULTILINE)
 _NO_CODE = re.compile(
     r"^(?:\.(?:file|loc|cfi_\w+|(?:p2|b)?align|size|type|section|text|data|bss|previous|ident|globl|global|weak"
-    r"|local|hidden|protected|addrsig\w*|quad 0x)(?![a-z_])|#|//).*\n",
+    r"|local|hidden|protected|addrsig\w*)\b|\.quad 0x|#|//).*\n",
     re.MULTILINE,
 )
 _TEXT_RUN = re.compile(
@@ -32,10 +32,12 @@ _PTX_BYTES = re.compile(r"\[\d+\] = \{([\d, ]+)\}")
 
 # What nvcc and GCC name after the file, its hash, its first symbol, or another mangled name.
 _GENERATED = re.compile(
-    r"(_INTERNAL_|_GLOBAL__sub_[ID]_|_GLOBAL__[ID]_|__device_stub_|__wrapper__device_stub_|__nv_static_"
+    r"\b(_INTERNAL_|_GLOBAL__sub_[ID]_|_GLOBAL__[ID]_|__device_stub_|__wrapper__device_stub_"
     r"|__fatbinwrap_|__cudaRegisterLinkedBinary_|__sti___)[\w.$]*"
 )
-_REGISTERS_BY_NAME = ("__nv_cudaEntityRegisterCallback", "__module_id_str")
+# nvcc's tables of mangled names, which repeat what the symbols tell.
+_NAME_TABLE = re.compile(r"__module_id_str|hostRef(?:Kernel|Device|Constant)Array")
+_REGISTRATION = "__nv_cudaEntityRegisterCallback"
 
 
 class Definition(NamedTuple):
@@ -64,14 +66,20 @@ def read_listing(assembly: str, ptx: Iterable[str], demangle: Callable[[list[str
         parts[target[1] if target else "PTX"] = _definitions(_ptx_bodies(text))
     every = (definition for part in parts.values() for definition in part)
     symbols = list(dict.fromkeys(name for each in every for name in (each.name, *each.symbols)))
-    readable = {
-        symbol: _GENERATED.sub(r"\1", name) for symbol, name in zip(symbols, demangle(symbols), strict=True)
-    }
+    demangled = demangle(list(map(_without_module_id, symbols)))
+    readable = {symbol: _GENERATED.sub(r"\1", name) for symbol, name in zip(symbols, demangled, strict=True)}
     parts[HOST] = [
-        each._replace(texts=()) if readable[each.name].startswith(_REGISTERS_BY_NAME) else each
+        each._replace(texts=()) if readable[each.name].startswith(_REGISTRATION) else each
         for each in parts[HOST]
+        if not _NAME_TABLE.match(readable[each.name])
     ]
     return Listing(parts, readable)
+
+
+def _without_module_id(symbol: str) -> str:
+    """With relocatable device code, nvcc puts the file's id, and its length, before each static symbol."""
+    prefix = re.match(r"__nv_static_(\d+)_", symbol)
+    return symbol[prefix.end() + int(prefix[1]) + 1 :] if prefix else symbol
 
 
 def _host_bodies(assembly: str) -> Iterator[tuple[str, str]]:

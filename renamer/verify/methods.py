@@ -193,7 +193,7 @@ class Direct(Method):
         else:
             command = [*shlex.split(environment.get("CXX") or "c++"), "-std=gnu++20", "-x", "c++"]
         flags = [part for folder in folders for part in ("-I", os.path.normpath(root / folder))]
-        return unit_of(CompileCommand(str(root), str(root / path), (*command, *flags)), {})
+        return unit_of(CompileCommand(str(root), str(root / path), (*command, *flags)))
 
 
 def _closure(includes: Includes, path: str) -> tuple[Collection[str], Collection[str]]:

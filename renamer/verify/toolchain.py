@@ -57,8 +57,10 @@ def write_shims(folder: Path, launcher: Sequence[str], environment: Mapping[str,
     folder.mkdir(exist_ok=True)
     for name in filter(lambda name: which(name, environment), _COMPILER_NAMES):
         path, command = shlex.quote(environment["PATH"]), shlex.join([*launcher, name])
-        (folder / name).write_text(f'#!/bin/sh\nPATH={path} exec {command} "$@"\n')
-        (folder / name).chmod(0o755)
+        shim, script = folder / name, os.fsencode(f'#!/bin/sh\nPATH={path} exec {command} "$@"\n')
+        if not shim.exists() or shim.read_bytes() != script:  # a new date would make it a new compiler
+            shim.write_bytes(script)
+            shim.chmod(0o755)
     return {"PATH": f"{folder}{os.pathsep}{environment['PATH']}"}
 
 

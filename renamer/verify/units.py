@@ -1,9 +1,12 @@
 """Translation units: each one's command, wherever it comes from, moved into the scratch copy."""
 
+import json
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import subprocess
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -27,10 +30,6 @@ _PATH_FLAGS = (
 _OUTPUT_FLAGS = ("-o", "-MF", "-MT", "-MQ", "-MJ", "--output-file", "--serialize-diagnostics")
 _STAGE_FLAG = re.compile(r"-(?:c|S|M|MM|MD|MMD|MP|M[FTQ].+|Wp,-M.*|-?save-temps.*|fsyntax-only|-compile)")
 _LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache")
-_NINJA_ESCAPE = re.compile(r"\$(.)")
-_NINJA_RULE = re.compile(
-    r"^build ((?:[^$:\n]|\$.)+):.*\n(?:  (?!LAUNCHER).*\n)*  LAUNCHER = (.*)", re.MULTILINE
-)
 
 
 class Unit(NamedTuple):
@@ -53,12 +52,13 @@ class Unit(NamedTuple):
 
 
 def read_units(database: Path, root: Path) -> list[Unit]:
-    launchers = _cmake_launchers(database.resolve().parent)
+    launchers = _CMakeLaunchers(database.resolve().parent)
     commands = (each for each in read_database(database, root) if language_of(each.file) == "cpp")
-    return list(dict.fromkeys(unit_of(command, launchers) for command in commands if command.arguments))
+    units = dict.fromkeys(unit_of(command) for command in commands if command.arguments)
+    return [unit._replace(launcher=unit.launcher or launchers.of(unit)) for unit in units]
 
 
-def unit_of(command: CompileCommand, launchers: Mapping[str, str]) -> Unit:
+def unit_of(command: CompileCommand) -> Unit:
     def absolute(path: str) -> str:
         return os.path.normpath(os.path.join(command.directory, path))
 
@@ -66,13 +66,12 @@ def unit_of(command: CompileCommand, launchers: Mapping[str, str]) -> Unit:
     launcher = []
     while name_of(arguments[0]) in _LAUNCHERS and arguments[1:] and not arguments[1].startswith("-"):
         launcher.append(arguments.pop(0))
-    compiler, file, output = arguments[0], absolute(command.file), ""
+    compiler, file = arguments[0], absolute(command.file)
     flags: list[str] = []
     remaining = iter(arguments[1:])
     for argument in remaining:
         if argument in _OUTPUT_FLAGS:
-            value = next(remaining, "")
-            output = value if argument == "-o" else output
+            next(remaining, "")
         elif argument == "-Xclang":
             flags += argument, next(remaining, "")
         elif argument.startswith(_PATH_FLAGS):
@@ -84,8 +83,6 @@ def unit_of(command: CompileCommand, launchers: Mapping[str, str]) -> Unit:
             flags.append("-rdc=true")
         elif not _STAGE_FLAG.fullmatch(argument) and absolute(argument) != file:
             flags.append(argument)
-    language = "CUDA" if file.endswith(".cu") else "C" if file.endswith(".c") else "CXX"
-    launcher = launcher or shlex.split(launchers.get(output) or launchers.get(language, ""))
     compiler = absolute(compiler) if "/" in compiler else compiler
     return Unit(file, absolute(""), compiler, tuple(flags), tuple(launcher))
 
@@ -102,16 +99,26 @@ def _expanded(arguments: Iterable[str], directory: str) -> Iterator[str]:
             yield argument
 
 
-def _cmake_launchers(build: Path) -> dict[str, str]:
-    """They are not in CMake's database. By object file from Ninja's rules, by language from the cache."""
+class _CMakeLaunchers:
+    """CMake leaves them out of its database. Ninja knows them all; CMake's cache, those that the user set."""
 
-    def text(name: str) -> str:
-        return os.fsdecode((build / name).read_bytes()) if (build / name).is_file() else ""
+    def __init__(self, build: Path) -> None:
+        self._cache: dict[str, str] = {}
+        self._commands: dict[str, str] = {}
+        with suppress(KeyError, OSError, ValueError):
+            text = os.fsdecode((build / "CMakeCache.txt").read_bytes())
+            self._cache = dict(re.findall(r"^CMAKE_(\w+):\w+=(.+)", text, re.MULTILINE))
+            if self._cache["GENERATOR"] == "Ninja":
+                command = [self._cache["MAKE_PROGRAM"], "-t", "compdb"]
+                listed = subprocess.run(command, cwd=build, capture_output=True, check=False).stdout
+                self._commands = {entry["file"]: entry["command"] for entry in json.loads(listed)}
 
-    cached = re.findall(r"^CMAKE_(\w+)_COMPILER_LAUNCHER:\w+=(.+)", text("CMakeCache.txt"), re.MULTILINE)
-    by_language = {language: shlex.join(value.split(";")) for language, value in cached}
-    rules = _NINJA_RULE.findall(text("build.ninja"))
-    return by_language | {_NINJA_ESCAPE.sub(r"\1", output): launcher for output, launcher in rules}
+    def of(self, unit: Unit) -> tuple[str, ...]:
+        lead, compiler, _ = self._commands.get(unit.file, "").partition(f" {unit.compiler} ")
+        if compiler:
+            return tuple(shlex.split(lead))
+        setting = "C_COMPILER_LAUNCHER" if unit.file.endswith(".c") else "CXX_COMPILER_LAUNCHER"
+        return tuple(filter(None, self._cache.get(setting, "").split(";")))
 
 
 def into_scratch(units: Sequence[Unit], origin: Path, root: Path) -> list[Unit]:
