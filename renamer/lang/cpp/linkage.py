@@ -1,0 +1,85 @@
+"""Which declarations have C linkage, and so can be found by name in a compiled library."""
+
+import re
+from functools import cached_property
+
+from renamer.lang.cpp.buffer import Token, Tokens, token_at
+from renamer.lang.cpp.macros import read_macros
+from renamer.lang.cpp.scopes import Level, Unit
+from renamer.lang.cpp.sites import Site, locate
+from renamer.lang.cpp.source import source_of
+from renamer.lang.cpp.words import looks_like_macro
+from renamer.lang.filetypes import language_of, suffix
+from renamer.model import Place
+from renamer.repo.tree import Tree
+
+_EXTERN_C = re.compile(r'extern\s*" "')  # as code is held
+_OPENS_OR_CLOSES = re.compile(r"(?i)extern_?c(?![a-z])|(?:begin|end)_(?:c_)?decls")
+
+
+def site_at(tree: Tree, place: Place) -> Site:
+    """What is written at a place, read from its file alone."""
+    code = source_of(tree.read(place.path)).code_at(place.start)
+    return locate(Unit(code, place.path, Level.NAMESPACE, None, 0), place.start)
+
+
+class Linkage:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._macros: dict[str, bool] = {}
+
+    def is_c(self, place: Place) -> bool:
+        """Whether the declaration at this place says so."""
+        if self.is_c_file(place.path):
+            return True
+        site = site_at(self._tree, place)
+        code = site.scope.unit.buffer.code
+        tokens = [token for token in site.statement.tokens if token.start < place.start]
+        if self.specifier_end(tokens) >= 0:
+            return True
+        scope = site.scope
+        while scope.parent:
+            if re.search(r'extern\s*" "\s*\{$', code[max(scope.start - 200, 0) : scope.start]):
+                return True
+            scope = scope.parent
+        marks = _OPENS_OR_CLOSES.findall(code, 0, place.start)  # macros that stand for the braces
+        return len(marks) % 2 == 1
+
+    def is_c_file(self, path: str) -> bool:
+        """Whether a C compiler may read it."""
+        if suffix(path) != "h":
+            return suffix(path) in ("c", "cl")
+        source = source_of(self._tree.read(path))
+        if re.search(r"\b(?:namespace|class|template|constexpr)\b|::", source.code.code):
+            return False
+        return b"__cplusplus" in source.data or self._has_c_sources
+
+    def specifier_end(self, tokens: Tokens) -> int:
+        """The offset past the `extern "C"` among these tokens, or past the macro for it; -1 without one."""
+        for index, token in enumerate(tokens):
+            following = token_at(tokens, index + 1)
+            if token.text == "extern" and following.text == '" "':
+                return following.end
+            if self._is_macro(token):
+                return (following if following.text == "(" else token).end
+        return -1
+
+    def _is_macro(self, token: Token) -> bool:
+        return token.is_word and looks_like_macro(token.text) and self._expands_to_it(token.text)
+
+    def _expands_to_it(self, name: str) -> bool:
+        if name not in self._macros:
+            self._macros[name] = False  # a macro may mention itself
+            definition = re.compile(rb"define\s+%s\b" % re.escape(name.encode("latin-1")))
+            self._macros[name] = any(
+                _EXTERN_C.search(macro.source.text.code, macro.body_start, macro.end)
+                or any(self._expands_to_it(word) for word in macro.words if looks_like_macro(word))
+                for path in self._tree.holding([name.encode("latin-1")])
+                if language_of(path) == "cpp" and definition.search(self._tree.read(path))
+                for macro in read_macros(path, source_of(self._tree.read(path))).get(name, ())
+            )
+        return self._macros[name]
+
+    @cached_property
+    def _has_c_sources(self) -> bool:
+        return any(path.endswith(".c") for path in self._tree.paths)
