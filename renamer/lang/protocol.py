@@ -49,7 +49,7 @@ class Aliases(NamedTuple):
 
 
 class Language(Protocol):
-    """One language's view of one tree. Built as `Language(tree, rules)`, lazily, and again for a trial tree."""
+    """One language's view of one tree. Built lazily as `Language(tree, rules)`, and anew for a trial."""
 
     def bind(self, sought: Sought) -> Facts:
         """Say what each hit is and what it refers to."""

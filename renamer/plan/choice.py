@@ -87,14 +87,11 @@ def _is_guard(index: Index, symbol: Symbol) -> bool:
     """Whether this is a guard that spells its file's name, and so follows only that file."""
     if symbol.kind is not Kind.MACRO:
         return False
+    from renamer.lang.cpp.guard_patterns import pattern_of
     from renamer.lang.cpp.guards import guard_of
 
-    def letters(text: str) -> str:
-        return "".join(filter(str.isalnum, text)).lower()
-
     return any(
-        letters(found.path.rpartition("/")[2].partition(".")[0]) in letters(symbol.name)
-        and guard_of(index.code.tree.read(found.path)) == symbol.name
+        guard_of(index.code.tree.read(found.path)) == symbol.name and pattern_of(symbol.name, found.path)
         for found in index.declarations[symbol]
     )
 

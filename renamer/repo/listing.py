@@ -42,10 +42,10 @@ def _git_files(root: Path) -> set[str]:
         raise RenamerError(f"git cannot list the files: {os.fsdecode(done.stderr).strip()}", status=2)
     entries = os.fsdecode(done.stdout).split("\0")[:-1]
     absent = {entry[2:] for entry in entries if entry[0] in "RS" and not os.path.lexists(root / entry[2:])}
-    return {entry[2:] for entry in entries if entry[-1] != "/"} - absent - _submodules(root)
+    return {entry[2:] for entry in entries if entry[-1] != "/"} - absent - submodules(root)
 
 
-def _submodules(root: Path) -> set[str]:
+def submodules(root: Path) -> set[str]:
     if not (root / ".gitmodules").exists():
         return set()
     command = ["git", "config", "-z", "-f", str(root / ".gitmodules"), "--get-regexp", r"\.path$"]

@@ -61,6 +61,13 @@ class Tree:
     def is_link(self, path: str) -> bool:
         return path in self._links or os.path.islink(self._prefix + path)
 
+    @property
+    def links(self) -> list[str]:
+        """Every symbolic link. A search of the whole tree finds them on its way."""
+        if not self._holders:
+            self.holding([b"\0"])
+        return sorted(path for path in self._links if path in self)
+
     def holding(
         self, needles: Collection[bytes], among: Iterable[str] | None = None
     ) -> dict[str, list[bytes]]:
@@ -91,7 +98,7 @@ class Tree:
             return {}
         find = needle_finder(needles)
 
-        def search(batch: Sequence[str]) -> dict[str, list[bytes]]:
+        def search(batch: Sequence[str]) -> tuple[dict[str, list[bytes]], set[str]]:
             found = {}
             for path in batch:
                 data = self._contents.get(path)
@@ -102,12 +109,14 @@ class Tree:
                         self._room -= len(data)
                 if (held := find(data)) and path not in self._links:
                     found[path] = held
-            return found
+            return found, self._links
 
         if len(paths) - len(self._contents) < FILES_WORTH_A_FORK:
-            return search(paths)
+            return search(paths)[0]
         batches = [paths[start : start + 512] for start in range(0, len(paths), 512)]
-        return {path: held for found in spread(search, batches, self.jobs) for path, held in found.items()}
+        results = spread(search, batches, self.jobs)
+        self._links.update(*(links for _, links in results))
+        return {path: held for found, _ in results for path, held in found.items()}
 
     def overlay(self, changes: Mapping[str, bytes | None], links: Iterable[str] = ()) -> "Tree":
         """This tree with some files replaced, added, or removed (None). Some may be symbolic `links`."""
@@ -152,6 +161,7 @@ class _Overlay(Tree):
         unchanged = {
             path: held for path, held in self._base.holding(needles).items() if path not in self._changes
         }
+        self._links |= self._base._links - self._changes.keys()
         return _by_needle(needles, unchanged | self._search(needles, list(self._changes)))
 
     def _load(self, path: str) -> bytes:

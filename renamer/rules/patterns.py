@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -23,14 +23,18 @@ class PathSet:
         if not self.lines or self.lines == ("*",):
             return bool(self.lines)
         if path not in self._known:
-            self._known[path] = self._spec.match_file(path)
+            self._known[path] = self.spec().match_file(path)
         return self._known[path]
 
-    @cached_property
-    def _spec(self) -> "PathSpec[Any]":
-        from pathspec import GitIgnoreSpec
+    def spec(self) -> "PathSpec[Any]":
+        return _compiled(self.lines)
 
-        return GitIgnoreSpec.from_lines(self.lines)
+
+@cache
+def _compiled(lines: tuple[str, ...]) -> "PathSpec[Any]":
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
 
 
 @cache

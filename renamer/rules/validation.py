@@ -71,14 +71,27 @@ class _Table:
     def paths(self, key: str) -> PathSet:
         lines = self.texts(key)
         for line in lines:
-            if re.search(r"\\(?![ #!*?\[\]])", line) or not line.strip("! "):
-                self.fail(key, f"`{line}` in `{key}` is no gitignore pattern", "separate folders with /")
+            if re.search(r"\\(?![ #!*?\[\]])", line) or not line.strip("! ") or not _compiles(line):
+                self.fail(
+                    key,
+                    f"`{line}` in `{key}` is no gitignore pattern",
+                    "separate folders with /, and close each [range]",
+                )
         return PathSet(re.sub(r"^(!?)\./", r"\1/", line) for line in lines)
 
     def child(self, key: str, values: Any, title: str, line: int = 0) -> "_Table":
         if not isinstance(values, Mapping):
             self.fail(key, f"`{key}` must be a table", f"write it as {title}")
         return _Table(values, self.source, self.lines, line or self._line_of(key), title)
+
+
+def _compiles(line: str) -> bool:
+    try:
+        if "[" in line:  # only a range can fail, and compiling costs an import
+            PathSet([line]).spec()
+    except (re.error, ValueError):
+        return False
+    return True
 
 
 def _choose_from(wrong: str, choices: Collection[str]) -> str:

@@ -19,8 +19,10 @@ _PARAMETER_TAG = (
     r"(?:[@\\]t?param(?:\[[\w, ]*\])?[ \t]+(?:\w+, ?)*|:(?:param|type|arg|keyword|ivar)\b[^:]* )$"
 )
 _PARAMETER_ENTRY = r"(?: \([^)]*\):| ?:(?:\s|$))"
-_FILE_ENDING = r"[\w-]*\.(?:h|hh|hpp|hxx|inl|inc|c|cc|cpp|cxx|cu|cuh|cl|py|pyi|pyx|o|so"
+_FILE_ENDING = (
+    r"[\w-]*\.(?:h|hh|hpp|hxx|inl|inc|c|cc|cpp|cxx|cu|cuh|cl|py|pyi|pyx|o|so"
     r"|md|rst|txt|json|html|cmake|sh)\b(?!\()"
+)
 
 
 class Mention(NamedTuple):
