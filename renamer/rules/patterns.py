@@ -14,16 +14,16 @@ class PathSet:
 
     def __init__(self, lines: Iterable[str] = ()) -> None:
         self.lines = tuple(lines)
-        self._known: dict[str, bool] = {}
+        self._known: dict[object, bool] = {}
 
     def __bool__(self) -> bool:
         return bool(self.lines)
 
-    def __contains__(self, path: str) -> bool:
+    def __contains__(self, path: object) -> bool:
         if not self.lines or self.lines == ("*",):
             return bool(self.lines)
         if path not in self._known:
-            self._known[path] = self.spec().match_file(path)
+            self._known[path] = self.spec().match_file(str(path))
         return self._known[path]
 
     def spec(self) -> "PathSpec[Any]":

@@ -31,13 +31,13 @@ def to_case(name: str, case: str) -> str:
     if not words:
         return name
     if case in ("PascalCase", "camelCase"):
-        # Acronyms keep their capitals. So does a lone `IO`: it is also what `i_o` becomes.
-        shouted = core.isupper() and any(mark in core for mark in SEPARATORS)
-        shouted = shouted or (core.isupper() and core.isalpha() and len(core) > _LONGEST_ACRONYM)
+        shouted = core.isupper() and len(words) > 1 and not core.isalnum()
         words = [word.capitalize() if shouted else word[0].upper() + word[1:] for word in words]
         if case == "camelCase":
             words[0] = words[0].lower()
         styled = "".join(words)
+        if styled.isupper() and styled.isalpha() and len(styled) > _LONGEST_ACRONYM:
+            styled = styled.capitalize()
     elif case == "UPPER_CASE":
         styled = core.replace("-", "_").replace(" ", "_") if core.isupper() else "_".join(words).upper()
     else:
