@@ -3,12 +3,19 @@
 import keyword
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from renamer.lang.protocol import Aliases, Facts, Literal, Sought
 from renamer.lang.python.modules import Modules
+from renamer.lang.python.syntax import masked
 from renamer.model import Finding, Moves, Place, Proposal, Rename, Symbol
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from renamer.lang.python.program import Program
 
 
 class Python:
@@ -20,14 +27,33 @@ class Python:
     def modules(self) -> Modules:
         return Modules(self.tree)
 
+    @cached_property
+    def program(self) -> "Program":
+        from renamer.lang.python.program import Program
+
+        return Program(self.tree, self.modules)
+
     def bind(self, sought: Sought) -> Facts:
-        return Facts([], [])
+        from renamer.lang.python.binder import Binder
+
+        return Binder(self.program, sought).facts()
+
+    def member(self, path: str, holder: "Node", name: str) -> tuple[tuple[Symbol, ...], str]:
+        """The targets and the guess for an attribute of an expression in a file's parse."""
+        meaning = self.program.guesses.member_of(
+            holder, name, self.program.source(path).scope.locate(holder).scope
+        )
+        return meaning.targets, meaning.guess
 
     def declared_names(self, paths: Sequence[str], qualifier: tuple[str, ...]) -> set[str]:
-        return set()
+        from renamer.lang.python.qualified import declared_names
+
+        return declared_names(self.program, paths, qualifier)
 
     def look_up(self, parts: Sequence[str], at: Place | None) -> tuple[Symbol, ...]:
-        return ()
+        from renamer.lang.python.qualified import look_up
+
+        return look_up(self.program, parts, at)
 
     def why_invalid(self, name: str) -> str:
         if keyword.iskeyword(name) or name == "__debug__":
@@ -35,7 +61,9 @@ class Python:
         return "" if name.isidentifier() else "is not a valid Python name"
 
     def clashes(self, renames: Sequence[Rename]) -> Iterable[Finding]:
-        return ()
+        from renamer.lang.python.clashes import Clashes
+
+        return list(Clashes(self.program, renames).findings())
 
     def follow_moves(self, moves: Moves) -> Proposal:
         from renamer.lang.python.moves import follow_moves
@@ -53,4 +81,4 @@ class Python:
         return literals(self.tree.read(path), value)
 
     def masked(self, path: str) -> Sequence[tuple[int, int]]:
-        return ()
+        return masked(self.tree.read(path))

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from os.path import commonprefix
 from typing import NamedTuple
 
 from renamer.model import Kind, Symbol
@@ -137,7 +136,10 @@ class Modules:
         deep = [root for root in found if len(parts) > 1 and not self.is_regular_package(root)]
         roots = packages or namespaces or beside or elsewhere or deep
         return [
-            found[root] for root in sorted(roots, key=lambda root: (-len(commonprefix([root, folder])), root))
+            found[root]
+            for root in sorted(
+                roots, key=lambda root: (-len({*_ancestors(root)} & {*_ancestors(folder)}), root)
+            )
         ]
 
     @cached_property

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Parser
 
-_COOKIE = re.compile(rb"(?:[ \t\f]*(?:#[^\n]*)?\r?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+Span = tuple[int, int]
+
+_COOKIE = rb"(?:[ \t\f]*(?:#[^\n]*)?\r?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)"
 _BYTE_TO_LETTER = bytes(byte if byte < 128 else ord("a") + byte % 26 for byte in range(256))
+_COMMENT_OR_STRING = (
+    rb"#[^\n]*"
+    rb'|"""(?:[^"\\]++|\\.|"(?!""))*+(?:"""|\Z)|"(?:[^"\\\n]++|\\\r?.)*+"'
+    rb"|'''(?:[^'\\]++|\\.|'(?!''))*+(?:'''|\Z)|'(?:[^'\\\n]++|\\\r?.)*+'"
+)
+_TYPE_PARAMETERS = rb"(?m)^[ \t]*(?:def|async def|class|type)[ \t]+\w+[ \t]*\[(?s:.*?)\][ \t]*[(:=]"
 
 
 @cache
@@ -32,12 +41,25 @@ def _parser() -> Parser:
 @lru_cache(maxsize=4096)
 def parse(data: bytes) -> Node:
     """The root of a file's tree. Take a node's text from `data`, not from the node."""
-    return _parser().parse(readable(data)).root_node
+    text = readable(data)
+    root = _parser().parse(text).root_node
+    if root.has_error and (plainer := _within_the_grammar(text)) != text:
+        second = _parser().parse(plainer).root_node
+        return root if second.has_error else second
+    return root
+
+
+def parse_spans(text: bytes, spans: Sequence[Span]) -> Node:
+    """The tree of code that stands within other text, such as a doctest."""
+    from tree_sitter import Parser, Range
+
+    ranges = [Range((row, 0), (row + 1, 0), start, end) for row, (start, end) in enumerate(spans)]
+    return Parser(grammar(), included_ranges=ranges).parse(text).root_node
 
 
 def encoding(data: bytes) -> str:
     """The codec that a file's coding cookie names."""
-    cookie = _COOKIE.match(data)
+    cookie = re.match(_COOKIE, data)
     try:
         return codecs.lookup(cookie[1].decode()).name if cookie else "utf-8"
     except LookupError:
@@ -55,3 +77,73 @@ def readable(data: bytes) -> bytes:
     encoded = [piece.encode(codec, "surrogateescape") for piece in pieces]
     encoded[1::2] = [bytes(byte | 128 for byte in piece) for piece in encoded[1::2]]
     return b"".join(encoded).translate(_BYTE_TO_LETTER)
+
+
+def masked(data: bytes) -> list[Span]:
+    """The spans of comments and strings; a string starts at its quote."""
+    return [match.span() for match in re.finditer(_COMMENT_OR_STRING, readable(data), re.DOTALL)]
+
+
+def _within_the_grammar(text: bytes) -> bytes:
+    """Respell, in place, the valid Python that tree-sitter rejects.
+
+    That is a type parameter's default, and a line within brackets that is indented less than its block.
+    """
+    plain = bytearray(text)
+    for header in re.finditer(_TYPE_PARAMETERS, text):
+        start, end = header.start(), header.end() - 1
+        plain[start:end] = text[start:end].replace(b"=", b":")
+    depth = 0
+    for token in re.finditer(_COMMENT_OR_STRING + rb"|[][(){}]|\n", text, re.DOTALL):
+        first = token[0][:1]
+        depth += (first in b"([{") - (first in b")]}")
+        if depth > 0 and first in b"#\n":
+            plain[token.start() : token.end()] = b" " * len(token[0])
+    return bytes(plain)
+
+
+def positions(data: bytes, needle: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:
+    while (start := data.find(needle, start, end)) >= 0:
+        yield start
+        start += len(needle)
+
+
+def parts_of(node: Node) -> list[Node]:
+    """A node's named children, without comments and line continuations."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def field(node: Node, name: str) -> Node:
+    """A child that the grammar requires. Where a syntax error took it, the last token stands in."""
+    return node.child_by_field_name(name) or node.child(node.child_count - 1) or node
+
+
+def above(node: Node) -> Node:
+    """A node's parent. The root is its own."""
+    return node.parent or node
+
+
+def is_field(node: Node, parent: Node, name: str) -> bool:
+    return parent.child_by_field_name(name) == node
+
+
+def unwrapped(node: Node) -> Node:
+    """An expression without the parentheses and the annotation node around it."""
+    while node.type in ("parenthesized_expression", "type") and (inner := parts_of(node)):
+        node = inner[0]
+    return node
+
+
+def positional_arguments(call: Node) -> list[Node]:
+    arguments = field(call, "arguments")
+    if arguments.type != "argument_list":
+        return [arguments]
+    return [node for node in parts_of(arguments) if node.type not in ("keyword_argument", "dictionary_splat")]
+
+
+def decorators_of(definition: Node) -> list[Node]:
+    """The expressions after each `@`."""
+    holder = above(definition)
+    if holder.type != "decorated_definition":
+        return []
+    return [parts_of(child)[0] for child in holder.named_children if child.type == "decorator"]

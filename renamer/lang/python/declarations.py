@@ -1,0 +1,134 @@
+"""Everything that the repository declares under one name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from renamer.lang.python.bindings import Binding, Form
+from renamer.lang.python.scopes import Scope, ScopeKind, Site
+from renamer.lang.python.syntax import field, is_field
+from renamer.lang.python.values import Class, Instance, Outside, Unknown
+
+if TYPE_CHECKING:
+    from renamer.lang.python.program import Program
+    from renamer.lang.python.source import Source
+
+# Calls whose keywords or strings become attributes of an object.
+_RECORD_MAKERS = (
+    "namedtuple",
+    "NamedTuple",
+    "make_dataclass",
+    "SimpleNamespace",
+    "Namespace",
+    "Enum",
+    "IntEnum",
+)
+_OPTION_MAKERS = ("add_argument", "add_option", "add_subparsers", "set_defaults")
+_DEFINING = ("function_definition", "class_definition")
+
+
+class Declared(NamedTuple):
+    members: list[Binding]  # of classes
+    attached: list[Binding]  # members that are only assigned from outside their class
+    globals: list[Binding]
+    parameters: list[Binding]
+    records: list[Outside]  # fields that calls make, which no rule can rename
+
+
+class Declarations:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._known: dict[str, Declared] = {}
+
+    def at(self, site: Site) -> Binding | None:
+        """What the identifier or string at a site declares."""
+        node, parent, scope = site.node, site.parents[0], site.scope
+        name = scope.source.literal(node) or scope.source.text(node)
+        if (parent.type == "attribute" and is_field(node, parent, "attribute")) or node.type == "string":
+            cls = scope.enclosing(ScopeKind.CLASS)
+            candidates = self._program.classes.declared(cls, name) if cls else []
+        elif parent.type in _DEFINING and is_field(node, parent, "name"):
+            candidates = (scope.definition(parent).holder or scope).written.bindings.get(name, [])
+        elif function := _function_listing(site):
+            candidates = function.parameters
+        else:
+            holders = (outer for outer in scope.outward() if name in outer.written.bindings)
+            candidates = [found for outer in holders for found in outer.written.bindings[name]]
+        binding = next((found for found in candidates if found.node == node), None)
+        return binding and binding._replace(owner=binding.owner.owner_of(name))
+
+    def named(self, name: str) -> Declared:
+        if name not in self._known:
+            declared = self._known[name] = Declared([], [], [], [], [])
+            for source in self._program.holding(name):
+                for site in _possible_declarations(source, name):
+                    self._add(declared, site, name)
+            declared.records.extend(self._options(name))
+        return self._known[name]
+
+    def _add(self, declared: Declared, site: Site, name: str) -> None:
+        binding = self.at(site)
+        if binding is None:
+            self._add_undeclared(declared, site, name)
+        elif binding.owner.kind is ScopeKind.CLASS:
+            declared.members.append(binding)
+        elif binding.owner.kind is ScopeKind.MODULE:
+            declared.globals.append(binding)
+        elif binding.form is Form.PARAMETER:
+            declared.parameters.append(binding)
+
+    def _add_undeclared(self, declared: Declared, site: Site, name: str) -> None:
+        node, parent, scope = site.node, site.parents[0], site.scope
+        if node.type == "string" or (parent.type == "keyword_argument" and is_field(node, parent, "name")):
+            call = next((outer for outer in site.parents[:5] if outer.type == "call"), None)
+            if call and (maker := scope.source.last_name(call)) in (*_RECORD_MAKERS, *_OPTION_MAKERS):
+                declared.records.append(Outside((maker, name)))
+        elif (
+            parent.type == "attribute"
+            and parent in scope.written.attributes
+            and is_field(node, parent, "attribute")
+        ):
+            for holder in self._program.types.of(field(parent, "object"), scope):
+                if isinstance(holder, Outside):
+                    declared.records.append(Outside((*holder.route, name)))
+                elif isinstance(holder, Instance | Class) and holder.exact and self._lacks(holder, name):
+                    declared.attached.append(Binding(name, Form.ATTRIBUTE, node, scope, holder.scope))
+
+    def _lacks(self, holder: Instance | Class, name: str) -> bool:
+        return self._program.members.origins((holder,), name) == [Unknown.VALUE]
+
+    def _options(self, name: str) -> Iterator[Outside]:
+        """`--dry-run` makes the attribute `dry_run`."""
+        option = "--" + name.replace("_", "-")
+        for source in self._program.holding("add_argument") if "_" in name.strip("_") else ():
+            if re.search(re.escape(option.encode()) + rb"""["']""", source.data):
+                yield Outside(("argparse", "Namespace", name))
+
+
+def _function_listing(site: Site) -> Scope | None:
+    """The function in whose list of parameters a site stands."""
+    for index, parent in enumerate(site.parents[:3]):
+        if parent.type in ("parameters", "lambda_parameters"):
+            return site.scope.definition(site.parents[index + 1])
+    return None
+
+
+def _possible_declarations(source: Source, name: str) -> Iterator[Site]:
+    """The sites of a name, but for those that are plainly calls or receivers."""
+    data, spelled = source.data, source.spelled(name)
+    for match in re.finditer(re.escape(spelled) + rb"(?![\w.])(\()?", data):
+        start = match.start()
+        before = data[max(start - 12, 0) : start]
+        if (
+            before[-1:].isalnum()
+            or before.endswith(b"_")
+            or (match[1] and not before.rstrip().endswith((b"def", b"class")))
+        ):
+            continue
+        site = source.scope.at(start, start + len(spelled))
+        if site.node.type == "string_content":
+            yield Site(site.parents[0], site.scope, site.parents[1:])
+        elif site.node.type == "identifier" and site.node.byte_range == (start, start + len(spelled)):
+            yield site

@@ -1,0 +1,110 @@
+"""What a member may be where its receiver's type is not known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from renamer.lang.python.bindings import Binding
+from renamer.lang.python.meaning import Meaning
+from renamer.lang.python.modules import Module, parent
+from renamer.lang.python.scopes import Scope, ScopeKind
+from renamer.lang.python.values import Class, Instance, Origin, Outside, Stage, Unknown, Values, is_mangled
+from renamer.model import Role
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from renamer.lang.python.program import Program
+    from renamer.lang.python.source import Source
+
+
+def brief(node: Node, scope: Scope) -> str:
+    """An expression, cut to fit in a message."""
+    text = " ".join(scope.source.text(node)[:200].split())
+    return text if len(text) <= 40 else text[:37] + "..."
+
+
+class Guesses:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._candidates: dict[tuple[str, Source], Meaning] = {}
+
+    def member_of(self, holder: Node, name: str, scope: Scope) -> Meaning:
+        """What `holder.name` means."""
+        holders = self._program.types.of(holder, scope)
+        cls = scope.enclosing(ScopeKind.CLASS)
+        if is_mangled(name) and cls:  # the class in which it is written becomes part of the name
+            return self.proven(self._program.classes.declared(cls, name))
+        if is_mangled(name):
+            holders = tuple(value for value in holders if isinstance(value, Module))
+            return self.member(holders, name, scope.source, "") if holders else Meaning()
+        return self.member(holders, name, scope.source, brief(holder, scope))
+
+    def proven(self, origins: Iterable[Origin]) -> Meaning:
+        return Meaning(Role.USE, tuple(self._program.names.symbols(origins)))
+
+    def member(self, holders: Values, name: str, source: Source, subject: str) -> Meaning:
+        origins: list[Origin] = []
+        for holder in holders or (Unknown.VALUE,):
+            found = self._program.members.origins((holder,), name)
+            if found == [Unknown.VALUE] and isinstance(holder, Instance | Class):
+                found = [*self._attached(holder.scope, name)] or found
+            elif isinstance(holder, Outside) and holder.stage is Stage.DECLARED:
+                found = [*found, *self._in_subclasses(holder, name)]
+            origins += found
+        return self.settled(origins, name, source, subject)
+
+    def settled(self, origins: list[Origin], name: str, source: Source, subject: str) -> Meaning:
+        """Origins as symbols, with every candidate in place of what is unknown."""
+        meaning = self.proven(origins)
+        if Unknown.MODULE in origins:
+            anywhere = self.proven(
+                self._program.names.followed(self._program.declarations.named(name).globals, name)
+            )
+            meaning = meaning.joined(anywhere.doubted(f"`{subject or name}` is resolved at run time"))
+        if Unknown.VALUE in origins or Unknown.PROXY in origins:
+            guess = Meaning(guess=f"the type of `{subject}` is not known")
+            meaning = meaning.joined(guess).joined(self.candidates(name, source))
+        if Unknown.PROXY in origins:
+            meaning = meaning.doubted(f"`{subject}` answers through `__getattr__`")
+        return meaning
+
+    def candidates(self, name: str, source: Source) -> Meaning:
+        """Everything that a member of this name may be in a file."""
+        if (name, source) not in self._candidates:
+            program, declared = self._program, self._program.declarations.named(name)
+            passed = [binding for binding in declared.globals if self._is_in_a_passed_module(binding)]
+            own = program.names.followed([*declared.members, *declared.attached, *passed], name)
+            wanted = bool(own or declared.globals)
+            libraries = [*declared.records, *program.libraries.with_member(name, source, thorough=wanted)]
+            meaning = self.proven([*own, *libraries])
+            if not meaning.targets:  # so the value can only be a module
+                meaning = self.settled([Unknown.MODULE], name, source, "")
+            self._candidates[name, source] = meaning
+        return self._candidates[name, source]
+
+    def exposing(self, binding: Binding) -> Iterator[Module]:
+        """A global's module, and the packages above that pass it on."""
+        program, module = self._program, binding.scope.source.module
+        yield module
+        folder = module.stem
+        while (folder := parent(folder)) and (package := program.modules.at(folder)) and package.files:
+            if binding in program.names.exported(package, binding.name):
+                yield package
+
+    def _is_in_a_passed_module(self, binding: Binding) -> bool:
+        return any(map(self._program.escapes.of_module, self.exposing(binding)))
+
+    def _attached(self, cls: Scope, name: str) -> Iterator[Binding]:
+        ancestors = self._program.classes.ancestors(cls)
+        return (
+            found for found in self._program.declarations.named(name).attached if found.owner in ancestors
+        )
+
+    def _in_subclasses(self, holder: Outside, name: str) -> Iterator[Binding]:
+        """The repository's members that a value annotated with an unreadable class may have."""
+        if self._program.libraries.has_member(holder.route, name) is None:
+            for binding in self._program.declarations.named(name).members:
+                if self._program.classes.derives_from(binding.owner, holder.route[-1]):
+                    yield binding

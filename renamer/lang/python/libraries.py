@@ -1,0 +1,234 @@
+"""What is known of the standard library and of installed packages."""
+
+from __future__ import annotations
+
+import importlib
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib.machinery import BuiltinImporter, ExtensionFileLoader
+from typing import TYPE_CHECKING, NamedTuple
+
+from renamer.lang.python import environment
+from renamer.lang.python.bindings import Binding, Form
+from renamer.lang.python.modules import Module
+from renamer.lang.python.scopes import Scope
+from renamer.lang.python.values import Class, Outside, Route, Stage, Value
+
+if TYPE_CHECKING:
+    from renamer.lang.python.program import Program
+    from renamer.lang.python.source import Source
+
+TYPING = ("typing", "typing_extensions")
+_TYPING_HOMES = {
+    "builtins": ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type"),
+    "collections": ("Deque", "DefaultDict"),
+}
+_WITHOUT_MEMBERS = ("Generic", "Protocol", "Any")
+_COMPILED = (
+    "_io",
+    "_collections",
+    "_datetime",
+    "_struct",
+    "_socket",
+    "_thread",
+    "_csv",
+    "_hashlib",
+    "array",
+    "zlib",
+)
+_NAMED_TUPLE_MEMBERS = ("_replace", "_asdict", "_fields", "_make", "_field_defaults")
+_MEMBER = (
+    rb"^\s+(?:(?:async )?def |class )%b\b|\b(?:self|cls)\.%b\s*(?::|=[^=])|^ {4}%b\s*(?::|=[^=])[^\n]*[^,\n]$"
+)
+_PARAMETER = rb"\bdef .*[(,]\s*%b\s*[:=,)]|^\s+%b\s*(?:[:=].*)?[,)]:?$|, %b=.*(?:,|\):)$"
+
+
+class Native(NamedTuple):
+    """A thing in one of the interpreter's own compiled modules, which have no source to read."""
+
+    thing: object
+
+
+class Libraries:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._environment = environment.Environment(program.tree.root)
+        self._opened: dict[Route, list[Value | Native]] = {}
+        self._declared: dict[tuple[str, str, bytes], bool] = {}
+        self._imports: dict[Source, list[Route]] = {}
+
+    def open(self, route: Route) -> list[Value | Native]:
+        """What stands at a route; nothing if it cannot be read."""
+        if route not in self._opened:
+            self._opened[route] = []
+            self._opened[route] = list(self._open(_runtime_route(route)))
+        return self._opened[route]
+
+    def _open(self, route: Route) -> Iterator[Value | Native]:
+        if len(route) == 1:
+            module = _compiled_module(route[0]) or self._environment.find(route[0])
+            yield from [module] if module else ()
+        for holder in self.open(route[:-1]) if len(route) > 1 else ():
+            if isinstance(holder, Native):
+                yield from (
+                    [Native(getattr(holder.thing, route[-1]))] if hasattr(holder.thing, route[-1]) else ()
+                )
+            elif isinstance(holder, Module | Class):
+                for value in self._program.members.values((holder,), route[-1]):
+                    if not isinstance(value, Outside):
+                        yield value
+                    elif value.route == route and isinstance(holder, Module):  # `from . import sub`
+                        yield from filter(None, [self._program.child(holder, route[-1])])
+                    else:
+                        yield from self.open(value.route)
+
+    def exports(self, route: Route, name: str) -> bool:
+        return not name.startswith("_") and bool(self.open((*route, name)))
+
+    def is_class(self, route: Route) -> bool | None:
+        """None where it cannot be read."""
+        found = self.open(route)
+        classes = [
+            isinstance(v, Class) or (isinstance(v, Native) and isinstance(v.thing, type)) for v in found
+        ]
+        return any(classes) if found else None
+
+    def has_member(self, route: Route, name: str) -> bool | None:
+        """Whether the class at a route declares or inherits a name; None where that cannot be read."""
+        if route[0] in TYPING and route[-1] in _WITHOUT_MEMBERS:
+            return False
+        if route[-1] in ("NamedTuple", "namedtuple"):
+            return name in _NAMED_TUPLE_MEMBERS or hasattr(tuple, name)
+        answers = [self._has_member(value, name) for value in self.open(route)]
+        return any(answers) or (False if False in answers else None)
+
+    def _has_member(self, value: Value | Native, name: str) -> bool | None:
+        if isinstance(value, Native):
+            return name in dir(value.thing) if isinstance(value.thing, type) else None
+        if not isinstance(value, Class):
+            return None
+        classes = self._program.classes
+        answers = [
+            bool(classes.declared(base, name))
+            if isinstance(base, Scope)
+            else self.has_member(base.route, name)
+            for base in classes.ancestors(value.scope)
+        ]
+        return any(answers) or (None if None in answers else False)
+
+    def lacks(self, value: Outside, name: str) -> bool:
+        """Whether a value that has this member cannot be what it was taken for."""
+        if value.stage is Stage.PLAIN:
+            return value.route[0] == "builtins" and name not in _compiled_members()
+        return value.stage is Stage.DECLARED and self.has_member(value.route, name) is False
+
+    def ancestors(self, route: Route) -> Iterator[Scope]:
+        """The class at a route and its bases, as far as they have source."""
+        seen, waiting = {route}, [route]
+        while waiting:
+            for value in self.open(waiting.pop(0)):
+                for base in self._program.classes.ancestors(value.scope) if isinstance(value, Class) else ():
+                    if isinstance(base, Scope):
+                        yield base
+                    elif base.route not in seen:
+                        seen.add(base.route)
+                        waiting.append(base.route)
+
+    def with_member(self, name: str, source: Source, thorough: bool = True) -> list[Outside]:
+        """The libraries whose objects, met in a file, may have a member of this name.
+
+        The standard library's sources are searched only when `thorough`.
+        """
+        if name in _compiled_members():
+            return [Outside(("builtins", name)), *self._declaring(name, source, _MEMBER, standard=False)]
+        return self._declaring(name, source, _MEMBER, standard=thorough)
+
+    def with_parameter(self, name: str, source: Source) -> list[Outside]:
+        return self._declaring(name, source, _PARAMETER, standard=True)
+
+    def _declaring(self, name: str, source: Source, declaration: bytes, standard: bool) -> list[Outside]:
+        routes = self.imported_by(source)
+        own = [route for route in routes if self._program.modules.resolve(route[:1], source.path)]
+        tops = dict.fromkeys(route[0] for route in routes if route not in own)
+        if not name.startswith("_"):  # a private name is in reach only in a module that the file imports
+            tops = dict.fromkeys(
+                [*(top for top in tops if top not in sys.stdlib_module_names), *[""] * standard]
+            )
+        found = [(top or "builtins",) for top in tops if self._declares(top, name, declaration)]
+        return [Outside((*route, name)) for route in own + found]
+
+    def _declares(self, top: str, name: str, declaration: bytes) -> bool:
+        """`top` is "" for the whole standard library."""
+        if (top, name, declaration) not in self._declared:
+            paths = (
+                self._environment.files_of(top)
+                if top
+                else environment.files_under(environment.STANDARD_FOLDER)
+            )
+            spelled = name.encode()
+            pattern = re.compile(declaration.replace(b"%b", re.escape(spelled)))
+            found = any(environment.declares(path, spelled, pattern) for path in paths or ())
+            self._declared[top, name, declaration] = found or (
+                paths is None and top not in sys.stdlib_module_names
+            )
+        return self._declared[top, name, declaration]
+
+    def imported_by(self, source: Source) -> list[Route]:
+        """The modules without source in the repository that a file imports."""
+        if source not in self._imports:
+            scopes = dict.fromkeys(site.scope for site in source.sites(b"import"))
+            bindings = [b for scope in scopes for found in scope.written.bindings.values() for b in found]
+            bindings += [star for scope in scopes for star in scope.written.stars]
+            routes = (route for binding in bindings for route in self._outside_modules(binding))
+            self._imports[source] = list(dict.fromkeys(routes))
+        return self._imports[source]
+
+    def _outside_modules(self, binding: Binding) -> Iterator[Route]:
+        if binding.form in (Form.IMPORT, Form.ALIAS, Form.STAR):
+            for module in self._program.names.named_modules(binding):
+                if isinstance(module, Outside):
+                    yield module.route
+                elif module.files and not self._program.sources_of(module):
+                    yield module.parts
+
+
+def _runtime_route(route: Route) -> Route:
+    """Where the class that a name of `typing` stands for lives."""
+    if len(route) != 2 or route[0] not in TYPING:
+        return route
+    name = "Dict" if route[1] == "TypedDict" else route[1]
+    for home, names in _TYPING_HOMES.items():
+        if name in names:
+            return home, name.lower()
+    homes = ("_collections_abc", "collections")
+    return next(
+        ((home, name) for home in homes if name[0].isupper() and hasattr(sys.modules[home], name)), route
+    )
+
+
+@cache
+def _compiled_module(name: str) -> Native | None:
+    from importlib.util import find_spec
+
+    spec = find_spec(name) if name in sys.stdlib_module_names else None
+    is_extension = (
+        spec and isinstance(spec.loader, ExtensionFileLoader) and str(spec.origin).startswith(sys.base_prefix)
+    )
+    if not spec or not (is_extension or spec.loader is BuiltinImporter):  # type: ignore[comparison-overlap]
+        return None
+    try:
+        return Native(importlib.import_module(name))
+    except ImportError:  # a system library that it needs is missing
+        return None
+
+
+@cache
+def _compiled_members() -> frozenset[str]:
+    """The members of the standard library's common compiled classes."""
+    modules = map(_compiled_module, ("builtins", "posix", "time", "_ast", *_COMPILED))
+    holders = [module.thing for module in modules if module] + [re, importlib.import_module("types")]
+    classes = [thing for holder in holders for thing in vars(holder).values() if isinstance(thing, type)]
+    fields = [name for thing in classes for name in vars(thing).get("__match_args__", ())]
+    return frozenset([*(name for thing in classes for name in vars(thing)), *fields, *_NAMED_TUPLE_MEMBERS])

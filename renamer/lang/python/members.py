@@ -1,0 +1,161 @@
+"""What `value.name` reaches."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from renamer.lang.python.annotations import class_of
+from renamer.lang.python.bindings import Binding, Form
+from renamer.lang.python.modules import Module
+from renamer.lang.python.scopes import Scope
+from renamer.lang.python.standard import returns_plain
+from renamer.lang.python.values import (
+    UNKNOWN,
+    Class,
+    Container,
+    ContainerMethod,
+    Function,
+    Instance,
+    Origin,
+    Outside,
+    Stage,
+    Super,
+    Unknown,
+    Value,
+    Values,
+    is_dunder,
+    is_mangled,
+    plain,
+    union,
+)
+from renamer.lang.python.variables import annotation_of
+
+if TYPE_CHECKING:
+    from renamer.lang.python.program import Program
+
+_TEXT = ("__name__", "__qualname__", "__module__", "__doc__", "__file__")
+
+
+def is_property(function: Scope) -> bool:
+    return any(
+        "property" in name.lower() or name in ("getter", "setter", "deleter") for name in function.decorators
+    )
+
+
+class Members:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+
+    def origins(self, holders: Values, name: str) -> list[Origin]:
+        """The declarations that a use depends on."""
+        return [origin for holder in holders or UNKNOWN for origin in self._origins(holder, name)]
+
+    def _origins(self, holder: Value, name: str) -> list[Origin]:
+        match holder:
+            case Module():
+                found = self._program.names.exported(holder, name)
+                return found or (self._program.names.within(holder, name) if name.startswith("_") else [])
+            case Instance() | Class():
+                return self._of_class(holder, name)
+            case Super():
+                return self._after(holder.scope, name)
+            case Outside():
+                return [self._of_outside(holder, name)]
+            case Function() if not holder.scope.decorators:
+                return [Outside(("builtins", "function", name), Stage.MEMBER)]
+            case Container():
+                return [self._of_outside(Outside(holder.route, Stage.DECLARED), name)]
+        return [Unknown.MODULE if holder is Unknown.MODULE else Unknown.VALUE]
+
+    def _of_class(self, holder: Instance | Class, name: str) -> list[Origin]:
+        classes, cls = self._program.classes, holder.scope
+        found = classes.member(cls, name)
+        if not found and isinstance(holder, Class):
+            found = [origin for meta in classes.metaclasses(cls) for origin in classes.member(meta, name)]
+        if not found and not holder.exact and not is_dunder(name):
+            found = classes.overriding(cls, name)
+        return found or classes.undeclared(cls, name)
+
+    def _after(self, cls: Scope, name: str) -> list[Origin]:
+        """What `super()` finds, which for a mixin is in the classes that it is mixed with."""
+        classes = self._program.classes
+        found = classes.member(cls, name, skip=1)
+        for heir in () if found else classes.heirs(cls, name):
+            found += classes.member(heir, name, skip=classes.ancestors(heir).index(cls) + 1)
+        return found or classes.undeclared(cls, name)
+
+    def _of_outside(self, holder: Outside, name: str) -> Origin:
+        route = (*holder.route, name)
+        if holder.stage in (Stage.NAMED, Stage.ABSENT):
+            return Outside(route)
+        if holder.stage is Stage.MEMBER or self._program.libraries.lacks(holder, name):
+            return Unknown.VALUE
+        return Outside(route, holder.stage)
+
+    def values(self, holders: Values, name: str) -> Values:
+        return union(self._values(holder, name) for holder in holders) if holders else UNKNOWN
+
+    def _values(self, holder: Value, name: str) -> Values:
+        if name in _TEXT:
+            return plain("str")
+        if name == "__class__":
+            return (class_of(holder),)
+        if isinstance(holder, Container):
+            return (ContainerMethod(holder, name),)
+        if isinstance(holder, Outside) and holder.stage in (Stage.INSTANCE, Stage.DECLARED):
+            route = (*holder.route, name)
+            return (Outside(route, Stage.PLAIN if returns_plain(route) else Stage.MEMBER),)
+        origins = self._origins(holder, name)
+        if isinstance(holder, Instance | Class | Super):
+            key = type(holder).__name__, holder, name
+            return self._program.types.remembered(key, lambda: self._of_members(holder, name, origins))
+        return self._program.variables.of_origins(origins) if origins else UNKNOWN
+
+    def _of_members(self, holder: Instance | Class | Super, name: str, origins: list[Origin]) -> Values:
+        classes = self._program.classes
+        bindings = [origin for origin in origins if isinstance(origin, Binding)]
+        if classes.is_enum(holder.scope) and isinstance(holder, Class) and _are_assigned(bindings):
+            return (Instance(holder.scope, True),)
+        if declared := [b for b in bindings if annotation_of(b) and self._program.variables.declared(b)]:
+            return self._program.calls.declared_member(declared[0], holder)
+        if (
+            not isinstance(holder, Super)
+            and not holder.exact
+            and not is_mangled(name)
+            and not _say_result(bindings)
+        ):
+            origins = origins + classes.overriding(holder.scope, name)
+        receiver = Instance(holder.scope) if isinstance(holder, Super) else holder
+        return union(self._bound(origin, receiver) for origin in origins) or UNKNOWN
+
+    def _bound(self, origin: Origin, receiver: Instance | Class) -> Values:
+        values = self._program.variables.of_origins([origin])
+        if not isinstance(origin, Binding) or origin.form is Form.ATTRIBUTE:
+            return values
+        return union(self._through_class(value, receiver) for value in values)
+
+    def _through_class(self, value: Value, receiver: Instance | Class) -> Values:
+        """What an attribute of the class gives: a function is bound, and a descriptor is asked."""
+        if isinstance(value, Instance) and self._program.classes.declared(value.scope, "__get__"):
+            return UNKNOWN
+        if isinstance(value, Outside) and value.stage is Stage.INSTANCE:  # a library's descriptor, perhaps
+            return UNKNOWN
+        if not isinstance(value, Function):
+            return (value,)
+        if not is_property(value.scope):
+            return (Function(value.scope, receiver),)
+        if {"setter", "deleter"} & set(value.scope.decorators):
+            return ()
+        return self._program.calls.returned(Function(value.scope, receiver))
+
+
+def _are_assigned(bindings: list[Binding]) -> bool:
+    return bool(bindings) and all(binding.form is Form.ASSIGNED for binding in bindings)
+
+
+def _say_result(bindings: list[Binding]) -> bool:
+    """Whether these are methods with an annotated result, to which overrides keep."""
+    functions = (
+        b.form is Form.FUNCTION and b.opened.node.child_by_field_name("return_type") for b in bindings
+    )
+    return bool(bindings) and all(functions)

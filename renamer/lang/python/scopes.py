@@ -1,0 +1,193 @@
+"""Python's scopes, each made when something first looks into it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from renamer.lang.python.bindings import Binding, Form, Written, parameters_of
+from renamer.lang.python.syntax import decorators_of, field
+from renamer.model import Kind, Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from renamer.lang.python.source import Source
+
+
+class ScopeKind(Enum):
+    MODULE = "module"
+    DOCTEST = "doctest"
+    CLASS = "class"
+    FUNCTION = "function"
+    LAMBDA = "lambda"
+    COMPREHENSION = "comprehension"
+    TYPE_PARAMETERS = "type parameters"
+
+
+COMPREHENSIONS = (
+    "list_comprehension",
+    "set_comprehension",
+    "dictionary_comprehension",
+    "generator_expression",
+)
+_OPENED_BY = {
+    "class_definition": ScopeKind.CLASS,
+    "function_definition": ScopeKind.FUNCTION,
+    "lambda": ScopeKind.LAMBDA,
+    "type_alias_statement": ScopeKind.TYPE_PARAMETERS,
+} | dict.fromkeys(COMPREHENSIONS, ScopeKind.COMPREHENSION)
+_NAMED = (ScopeKind.CLASS, ScopeKind.FUNCTION)
+_IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
+
+
+class Site(NamedTuple):
+    node: Node
+    scope: Scope  # in which a name there is looked up
+    parents: list[Node]  # nearest first, up to where the search began
+
+
+class Scope:
+    def __init__(self, kind: ScopeKind, node: Node, source: Source, holder: Scope | None) -> None:
+        self.kind = kind
+        self.node = node
+        self.source = source
+        self.holder = holder  # the scope in which its definition stands
+        self.parent = holder  # where look-up goes on: its type parameters, if it has any
+        if kind in _NAMED and node.child_by_field_name("type_parameters"):
+            self.parent = Scope(ScopeKind.TYPE_PARAMETERS, node, source, holder)
+        self.name = source.text(field(node, "name")) if node.type.endswith("_definition") else ""
+        self._children: dict[Node, Scope] = {}
+
+    def child(self, node: Node) -> Scope:
+        """The scope that a definition, a lambda or a comprehension in this one opens."""
+        if node not in self._children:
+            self._children[node] = Scope(_OPENED_BY[node.type], node, self.source, self)
+        return self._children[node]
+
+    def definition(self, node: Node) -> Scope:
+        """The scope of a definition whose header is evaluated in this one."""
+        return (self.holder if self.node == node and self.holder else self).child(node)
+
+    def locate(self, node: Node, root: Node | None = None) -> Site:
+        """Where a node within this scope stands. `root` is that of its fragment, if it is in one."""
+        scope = self
+        parents: list[Node] = []
+        current = root or self.node
+        while current != node and (child := current.child_with_descendant(node)):
+            if current.type in _OPENED_BY:
+                opened = scope.child(current) if parents or root else self
+                scope = opened._serving(child, node)
+            parents.append(current)
+            current = child
+        return Site(node, scope, parents[::-1])
+
+    def at(self, start: int, end: int) -> Site:
+        return self.locate(self.node.descendant_for_byte_range(start, end) or self.node)
+
+    def _serving(self, child: Node, node: Node) -> Scope:
+        """This scope, or the one around it for the parts of its header that are evaluated there."""
+        if self.kind is ScopeKind.COMPREHENSION:
+            first = next((part for part in self.node.children if part.type == "for_in_clause"), child)
+            outside = child == first and node.start_byte >= field(first, "right").start_byte
+        else:
+            outside = self.kind is not ScopeKind.TYPE_PARAMETERS and child != field(self.node, "body")
+        return self.header if outside else self
+
+    @property
+    def header(self) -> Scope:
+        """The scope of its annotations, defaults and bases."""
+        return self.parent or self
+
+    def outward(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.holder
+
+    def enclosing(self, kind: ScopeKind) -> Scope | None:
+        return next((scope for scope in self.outward() if scope.kind is kind), None)
+
+    @property
+    def owner_class(self) -> Scope | None:
+        """The class of which this is a method."""
+        holder = self.holder
+        return (
+            holder if holder and holder.kind is ScopeKind.CLASS and self.kind is ScopeKind.FUNCTION else None
+        )
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        if self.holder is None:
+            return self.source.module.parts
+        return (*self.holder.names, self.name or f"<{self.kind.value}>")
+
+    @cached_property
+    def decorators(self) -> list[str]:
+        """The last name of each decorator."""
+        return [self.source.last_name(node) for node in decorators_of(self.node)]
+
+    @cached_property
+    def parameters(self) -> list[Binding]:
+        return list(parameters_of(self))
+
+    @property
+    def definitions(self) -> list[Scope]:
+        """The functions and classes that it defines directly."""
+        found = (binding for bindings in self.written.bindings.values() for binding in bindings)
+        return [binding.opened for binding in found if binding.form in (Form.FUNCTION, Form.CLASS)]
+
+    @cached_property
+    def receiver(self) -> Binding | None:
+        """A method's `self` or `cls`."""
+        if not self.owner_class or not self.parameters or "staticmethod" in self.decorators:
+            return None
+        return self.parameters[0] if self.parameters[0].form is Form.PARAMETER else None
+
+    @property
+    def takes_class(self) -> bool:
+        marks = ("classmethod", "classproperty", "abstractclassmethod")
+        return self.name in _IMPLICIT_CLASS_METHODS or any(name in marks for name in self.decorators)
+
+    @cached_property
+    def written(self) -> Written:
+        return Written(self)
+
+    @cached_property
+    def bindings(self) -> dict[str, list[Binding]]:
+        """What binds each of its names, in order; inner scopes' `global` and `nonlocal` assignments last."""
+        written = self.written
+        own = {name: found for name, found in written.bindings.items() if name not in written.foreign}
+        keyword = {ScopeKind.MODULE: b"global", ScopeKind.FUNCTION: b"nonlocal"}.get(self.kind)
+        inner = dict.fromkeys(site.scope for site in self.source.sites(keyword, self)) if keyword else {}
+        for scope in inner:
+            for name in scope.written.foreign:
+                if scope is not self and scope._foreign_owner(name) is self:
+                    far = [found._replace(owner=self) for found in scope.written.bindings.get(name, ())]
+                    own[name] = own.get(name, []) + far
+        return {name: found for name, found in own.items() if found}
+
+    def _foreign_owner(self, name: str) -> Scope | None:
+        if self.written.foreign[name] == "global":
+            return next(s for s in self.outward() if s.kind in (ScopeKind.MODULE, ScopeKind.DOCTEST))
+        functions = (scope for scope in self.outward() if scope.kind is ScopeKind.FUNCTION)
+        return next(
+            (s for s in functions if name in s.written.bindings and name not in s.written.foreign), None
+        )
+
+    def owner_of(self, name: str) -> Scope:
+        """The scope that holds a name assigned in this one."""
+        return (self._foreign_owner(name) if name in self.written.foreign else None) or self
+
+    def symbol(self, name: str, kind: Kind) -> Symbol:
+        """The symbol for one of its names."""
+        names, home = self.names, self.source.path
+        if self.kind not in (ScopeKind.MODULE, *_NAMED):
+            home = f"{home}:{self.node.start_byte}"
+        holder = self.holder
+        in_function = self.kind is ScopeKind.COMPREHENSION and holder and holder.kind is ScopeKind.FUNCTION
+        if in_function and holder and name not in holder.bindings:
+            names = holder.names  # users think of it as the function's local
+        return Symbol("python", names, name, kind, home, self.source.outside)

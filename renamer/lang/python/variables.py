@@ -1,0 +1,194 @@
+"""The values that bindings give to names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from renamer.lang.python import containers
+from renamer.lang.python.bindings import SEQUENCE_TARGETS, TARGET_GROUPS, Binding, Form
+from renamer.lang.python.flow import pattern_class
+from renamer.lang.python.scopes import Scope, ScopeKind
+from renamer.lang.python.syntax import above, field, is_field, parts_of, positional_arguments
+from renamer.lang.python.values import (
+    UNKNOWN,
+    Class,
+    Container,
+    Function,
+    Instance,
+    Origin,
+    Unknown,
+    Value,
+    Values,
+    mapping,
+    plain,
+    sequence,
+    union,
+)
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from renamer.lang.python.program import Program
+
+_MUTABLE = ("list", "set", "dict", "deque", "defaultdict", "OrderedDict")
+
+
+def annotation_of(binding: Binding) -> Node | None:
+    parent = above(binding.node)
+    if binding.form in (Form.ATTRIBUTE, Form.ARGS, Form.KWARGS):
+        parent = above(parent)
+    return parent.child_by_field_name("type")
+
+
+class Variables:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._types = program.types
+
+    def of_origins(self, origins: Iterable[Origin]) -> Values:
+        return union(self.of(origin) if isinstance(origin, Binding) else (origin,) for origin in origins)
+
+    def of(self, binding: Binding) -> Values:
+        return self._types.remembered(
+            (binding.node, binding.owner, binding.name), lambda: self._value(binding)
+        )
+
+    def _value(self, binding: Binding) -> Values:
+        match binding.form:
+            case Form.FUNCTION:
+                return (Function(binding.opened),)
+            case Form.CLASS:
+                cls = binding.opened
+                return (Class((cls.source.is_stub and self._program.twin(cls)) or cls),)
+            case Form.ALIAS | Form.IMPORT:
+                return self.of_origins(self._program.names.imported(binding)) or UNKNOWN
+            case Form.PARAMETER:
+                return self._parameter(binding)
+            case Form.ARGS:
+                return (sequence(self.declared(binding) or UNKNOWN, "tuple"),)
+            case Form.KWARGS:
+                return (mapping(plain("str"), self.declared(binding) or UNKNOWN),)
+            case Form.SLOT:
+                return ()
+            case Form.TYPE:
+                return UNKNOWN
+        return self._variable(binding)
+
+    def declared(self, binding: Binding) -> Values | None:
+        """What its own annotation says, if that says anything."""
+        annotation = annotation_of(binding)
+        if annotation is None:
+            return None
+        is_parameter = binding.form in (Form.PARAMETER, Form.ARGS, Form.KWARGS)
+        values = self._program.annotations.instances(
+            annotation, binding.scope.header if is_parameter else binding.scope
+        )
+        return None if values == UNKNOWN else values
+
+    def _parameter(self, binding: Binding) -> Values:
+        function = binding.scope
+        if binding == function.receiver and (cls := function.owner_class):
+            return (Class(cls, False) if function.takes_class else Instance(cls),)
+        if declared := self.declared(binding):
+            return declared
+        stub = self._program.twin(function) if not function.source.is_stub else None
+        twins = [twin for twin in stub.parameters if twin.name == binding.name] if stub else []
+        return self.of_origins(twins) or self._program.fixtures.value(binding) or UNKNOWN
+
+    def _variable(self, binding: Binding) -> Values:
+        if (declared := self.declared(binding)) is not None:
+            return declared
+        target = above(binding.node) if binding.form is Form.ATTRIBUTE else binding.node
+        values = self._assigned(target, binding.scope)
+        if any(isinstance(value, Container) and value.route[-1] in _MUTABLE for value in values):
+            values = self._filled(values, binding)
+        if Unknown.VALUE in values or any(isinstance(value, Container) for value in values):
+            others = binding.owner.bindings.get(binding.name, ())
+            return next(filter(None, map(self.declared, others)), values)
+        return values
+
+    def _assigned(self, target: Node, scope: Scope) -> Values:
+        parent, types = above(target), self._types
+        match parent.type:
+            case "assignment":
+                value = parent.child_by_field_name("right")
+                return types.of(value, scope) if value else UNKNOWN
+            case "augmented_assignment":
+                return types.of(parent, scope)
+            case "named_expression":
+                return types.of(field(parent, "value"), scope)
+            case "for_statement" | "for_in_clause":
+                iterable = field(parent, "right")
+                return types.items(types.of(iterable, scope.locate(iterable).scope)) or UNKNOWN
+            case "as_pattern_target":
+                subject, holder = parts_of(above(parent))[0], above(above(parent))
+                if holder.type == "except_clause":
+                    return self._program.annotations.instances(subject, scope)
+                return types.entered(types.of(subject, scope))
+            case "as_pattern" if cls := pattern_class(parent):
+                return self._program.annotations.instances(cls, scope)
+            case "list_splat_pattern" | "list_splat":
+                return (sequence(types.items(self._assigned(above(parent), scope))),)
+            case "delete_statement":
+                return ()
+            case kind if kind in TARGET_GROUPS:
+                return self._unpacked(target, parent, scope)
+        return UNKNOWN
+
+    def _unpacked(self, target: Node, group: Node, scope: Scope) -> Values:
+        whole, parts = self._assigned(group, scope), parts_of(group)
+        in_parentheses = group.type == "tuple_pattern" and group.child_count == 3
+        if group.type not in SEQUENCE_TARGETS or in_parentheses:
+            return whole
+        index = parts.index(target)
+        after_star = any("splat" in part.type for part in parts[:index])
+        return self._types.unpacked(whole, index - len(parts) if after_star else index)
+
+    def _filled(self, values: Values, binding: Binding) -> Values:
+        """Containers, with what the code around puts into them later."""
+        additions = list(self._additions(binding))
+        items, entries = union(item for item, _ in additions), union(entry for _, entry in additions)
+        filled = (containers.merged(v, items, entries) if isinstance(v, Container) else v for v in values)
+        return tuple(map(_unknown_if_empty, filled))
+
+    def _additions(self, binding: Binding) -> Iterator[tuple[Values, Values]]:
+        source, owner, types = binding.scope.source, binding.owner, self._types
+        within = owner if owner.kind is ScopeKind.FUNCTION else None
+        for site in source.sites(source.spelled(binding.name), within):
+            node, parents = site.node, site.parents
+            if len(parents) > 3 and is_field(node, parents[0], "attribute"):
+                node, parents = parents[0], parents[1:]
+            if len(parents) < 2:
+                continue
+            parent, outer = parents[:2]
+            if parent.type == "subscript" and outer.type == "assignment" and is_field(parent, outer, "left"):
+                stored = types.of(outer, site.scope)
+                is_list = not any(
+                    isinstance(v, Container) and v.entries is not None for v in self._initial(binding)
+                )
+                yield stored if is_list else types.of(field(parent, "subscript"), site.scope), stored
+            elif parent.type == "attribute" and outer.type == "call" and is_field(parent, outer, "function"):
+                yield from self._added_by(source.last_name(parent), outer, site.scope)
+
+    def _initial(self, binding: Binding) -> Values:
+        return self._assigned(
+            above(binding.node) if binding.form is Form.ATTRIBUTE else binding.node, binding.scope
+        )
+
+    def _added_by(self, method: str, call: Node, scope: Scope) -> Iterator[tuple[Values, Values]]:
+        if method not in (*containers.ADDING, *containers.ADDING_ALL):
+            return
+        given = [self._types.of(node, scope) for node in positional_arguments(call)] or [UNKNOWN]
+        if method in containers.ADDING_ALL:
+            yield self._types.items(given[0]), self._types.indexed(given[0], None)
+        else:
+            yield given[0 if method == "setdefault" else -1], given[-1]
+
+
+def _unknown_if_empty(value: Value) -> Value:
+    if not isinstance(value, Container):
+        return value
+    return Container(
+        value.route, value.items or UNKNOWN, None if value.entries is None else value.entries or UNKNOWN
+    )
