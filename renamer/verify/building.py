@@ -89,6 +89,6 @@ def judge_steps(before: Built, after: Built, blame: Blame) -> list[Check]:
             )
         else:
             outcome = Outcome.FAILED if step.required else Outcome.NOT_CHECKED
-            detail = "it fails without the rename too, so it cannot vouch for it"
+            detail = "it fails without the rename too, in a copy that lacks .git and what git ignores"
             checks.append(Check(name, outcome, detail, output=blame.tail(done.output)))
     return checks

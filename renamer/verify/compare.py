@@ -45,11 +45,11 @@ class _Part:
 
     def _identify(self, symbol: str) -> Identity:
         if symbol not in self._identities:
-            name = _LITERAL_LENGTH.sub(r"\1", self._readable[symbol])
+            name, lengths = _LITERAL_LENGTH.subn(r"\1", self._readable[symbol])
             form = self._spellings.name(name)
             namesakes = self._namesakes.setdefault(form, {})
-            rank = 0 if self._spellings.is_aliased(form) else namesakes.setdefault(name, len(namesakes))
-            self._identities[symbol] = form, rank
+            rank = namesakes.setdefault(name if lengths else symbol, len(namesakes))
+            self._identities[symbol] = form, 0 if self._spellings.is_aliased(form) else rank
         return self._identities[symbol]
 
     def name(self, identity: Identity) -> str:

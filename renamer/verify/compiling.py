@@ -95,7 +95,7 @@ class Compiler:
         with tempfile.TemporaryDirectory(prefix="unit-", dir=self._scratch.home) as name:
             folder = Path(name)
             command = [*self._command(unit, optimised, folder), *extra, unit.file]
-            done = self._processes.run(command, directory, {"TMPDIR": name})
+            done = self._processes.run(command, directory)
             if done.status or not (folder / "host.s").exists():
                 return Compiled(None, done.output, optimised), []
             ptx = [_text(file) for file in sorted(folder.glob("*.ptx"))]

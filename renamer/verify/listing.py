@@ -30,6 +30,8 @@ _PTX_NO_CODE = re.compile(r"//.*|^\s*\.(?:file|loc)\s.*", re.MULTILINE)
 _PTX_NAME = re.compile(r"(?:\s*(?:\.[\w.]+|\d+|\([^)]*\)+))*\s*([\w$]+)")
 _PTX_BYTES = re.compile(r"\[\d+\] = \{([\d, ]+)\}")
 
+_LENGTH = re.compile(r"[STA]\d+_|L[a-z]n?\d+E|[CD][0-5]|(\d+)")  # the others are numbers of other kinds
+
 # What nvcc and GCC name after the file, its hash, its first symbol, or another mangled name.
 _GENERATED = re.compile(
     r"\b(_INTERNAL_|_GLOBAL__sub_[ID]_|_GLOBAL__[ID]_|__device_stub_|__wrapper__device_stub_"
@@ -67,13 +69,28 @@ def read_listing(assembly: str, ptx: Iterable[str], demangle: Callable[[list[str
     every = (definition for part in parts.values() for definition in part)
     symbols = list(dict.fromkeys(name for each in every for name in (each.name, *each.symbols)))
     demangled = demangle(list(map(_without_module_id, symbols)))
-    readable = {symbol: _GENERATED.sub(r"\1", name) for symbol, name in zip(symbols, demangled, strict=True)}
+    readable = {
+        symbol: _GENERATED.sub(r"\1", _spelled_out(name))
+        for symbol, name in zip(symbols, demangled, strict=True)
+    }
     parts[HOST] = [
         each._replace(texts=()) if readable[each.name].startswith(_REGISTRATION) else each
         for each in parts[HOST]
         if not _NAME_TABLE.match(readable[each.name])
     ]
     return Listing(parts, readable)
+
+
+def _spelled_out(name: str) -> str:
+    """Where the demangler is older than the compiler and gives up, take the lengths out of the name."""
+    if not name.startswith("_Z"):
+        return name
+    pieces, done = [], 0
+    while found := _LENGTH.search(name, done):
+        end = found.end() + int(found[1] or 0)
+        pieces += name[done : found.start(1) if found[1] else end], name[found.end() : end]
+        done = end
+    return " ".join([*pieces, name[done:]])
 
 
 def _without_module_id(symbol: str) -> str:
@@ -144,7 +161,8 @@ def _definition(name: str, body: str, constants: Mapping[str, str]) -> Definitio
                 texts.append(operand[1:-1])
                 pieces[index] = '""'
             elif operand in constants:
-                bodies.append(constants[operand])
+                if each is body or constants[operand] not in bodies:  # constants may refer to each other
+                    bodies.append(constants[operand])
                 pieces[index] = "constant"
             elif _LOCAL_LABEL.match(operand):
                 pieces[index] = f"L{labels.setdefault(operand, len(labels))}"

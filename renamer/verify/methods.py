@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from renamer.lang.cpp.compile_database import DATABASE, CompileCommand, find_database
 from renamer.lang.cpp.includes import Includes
 from renamer.lang.filetypes import CPP_SOURCES, language_of, suffix
+from renamer.lang.layout import folder_of, name_of
 from renamer.model import Plan
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules, VerifySettings
@@ -17,6 +19,9 @@ from renamer.verify.reach import is_includable
 from renamer.verify.scratch import Scratch, Side, walk
 from renamer.verify.toolchain import launches_nvcc, which, write_shims
 from renamer.verify.units import Unit, into_scratch, read_units, through_plan, unit_of
+
+_CMAKE_CACHE = "CMakeCache.txt"
+_CONFIGURED = re.compile(r"(?:^|/)(?:CMakeFiles/.*|CMakeCache\.txt|Makefile|\w+\.ninja)$")
 
 
 class Job(NamedTuple):
@@ -54,8 +59,15 @@ class Method:
         self._units_before: list[Unit] = []
 
     def files(self) -> Iterator[str]:
-        """What the scratch copy needs."""
-        yield from self.job.tree.paths
+        """What the scratch copy needs. Not what CMake configured, which would build in the user's folders."""
+        tree = self.job.tree
+        configured = tuple(path.removesuffix(_CMAKE_CACHE) for path in tree.named(_CMAKE_CACHE))
+        for path in tree.paths:
+            in_place = any(
+                f"{folder}CMakeLists.txt" in tree for folder in configured if path.startswith(folder)
+            )
+            if not path.startswith(configured) or (in_place and not _CONFIGURED.search(path)):
+                yield path
         if (self.job.tree.root / ".gitmodules").exists():
             command = ["git", "-C", str(self.job.tree.root), "ls-files", "-z", "--recurse-submodules"]
             listed = subprocess.run(command, capture_output=True, check=False, env=self.job.environment)
@@ -79,14 +91,13 @@ class Method:
     def units(self, side: Side) -> list[Unit]:
         """Those of the build's own database; else the user's, mapped through the plan."""
         root = self.job.scratch.root
-        made = [path for path in self.job.scratch.products() if os.path.basename(path) == DATABASE]
+        made = [
+            path
+            for path in self.job.scratch.products()
+            if name_of(path) == DATABASE and (root / path).is_file()
+        ]
         if made:
-            return [
-                unit
-                for path in made
-                if not (root / path).is_symlink()
-                for unit in read_units(root / path, root)
-            ]
+            return list(dict.fromkeys(unit for path in made for unit in read_units(root / path, root)))
         if side is Side.AFTER:
             return through_plan(self._units_before, self.job.plan, root)
         self._units_before = self._given_units()
@@ -117,14 +128,15 @@ class Database(Method):
 
 
 class CMake(Method):
-    description = "Configured and compiled before and after the rename with CMake."
-
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        in_use = any(path == "build" or path.startswith("build/") for path in job.tree.paths)
+        in_use = any(path == "build" or path.startswith("build/") for path in self.files())
         self._folder = job.scratch.root / ("renamer-build" if in_use else "build")
         self._has_ninja = which("ninja", job.environment) is not None
         self.links = bool(job.settings.test) or not self._has_ninja
+        self.description = "Built before and after the rename with CMake" + (
+            "." if self.links else ": only what the rename reaches; no executable was linked."
+        )
 
     def steps(self) -> Iterator[Step]:
         query = self._folder / ".cmake/api/v1/query/codemodel-v2"
@@ -192,6 +204,8 @@ class Direct(Method):
             command = shlex.split(environment.get("CC") or "cc")
         else:
             command = [*shlex.split(environment.get("CXX") or "c++"), "-std=gnu++20", "-x", "c++"]
+            if suffix(path) not in CPP_SOURCES:
+                command.append("-fkeep-inline-functions")  # or a header alone would give no code
         flags = [part for folder in folders for part in ("-I", os.path.normpath(root / folder))]
         return unit_of(CompileCommand(str(root), str(root / path), (*command, *flags)))
 
@@ -202,7 +216,7 @@ def _closure(includes: Includes, path: str) -> tuple[Collection[str], Collection
     for file in read:  # grows
         for include in includes.of(file):
             for found in includes.look_up(file, include.spelling, include.angled).found[:1]:
-                if include.angled or found.base != os.path.dirname(file):
+                if include.angled or found.base != folder_of(file):
                     folders[found.base] = None
                 if found.path not in read:
                     read.append(found.path)

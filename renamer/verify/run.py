@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from renamer.lang.filetypes import language_of
+from renamer.lang.filetypes import is_document, language_of
 from renamer.model import Plan, RenamerError
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 from renamer.verify.building import Built, build, judge_steps
 from renamer.verify.changes import Changes, changes_of
 from renamer.verify.loading import check_libraries, find_gpu
-from renamer.verify.methods import Direct, Job, Method, choose_method
+from renamer.verify.methods import CMake, Job, Method, choose_method
 from renamer.verify.problems import Blame
 from renamer.verify.processes import Processes, TimeLimitError, terminations_interrupt
 from renamer.verify.python import check_python
@@ -62,8 +62,8 @@ class _Verifier:
         python = tuple(check_python(job.tree, job.plan, self._changes, self._spellings, self._blame))
         method = choose_method(job)
         asked = job.settings.build or job.settings.test
-        only_python = all(language_of(path) == "python" for path in self._changes.paths)
-        if not asked and not self._reaches_cpp and (only_python or isinstance(method, Direct)):
+        inert = all(language_of(path) == "python" or is_document(path) for path in self._changes.paths)
+        if not asked and not self._reaches_cpp and (inert or not isinstance(method, CMake)):
             found = Verification("The rename reaches no C, C++ or CUDA file, so nothing was built.")
         elif missing := tuple(self._missing_tools()):
             found = Verification("Nothing was built.", steps=missing)

@@ -3,10 +3,12 @@
 import json
 import subprocess
 
+import pytest
 from verifying import needs, outcomes
 
 from renamer.model import EditKind
 from renamer.report.verification import as_json, render
+from renamer.verify.toolchain import build_environment
 
 SOURCES = {
     "include/lib/area.h": "int area(int side);\n",
@@ -213,6 +215,34 @@ def test_a_source_that_leaves_a_glob_is_a_failure(sample):
     found = sample.verify(moves={"src/other.cc": "misc/other.cc"})
 
     assert outcomes(found.units) == {"src/other.cc": "failed"}
+
+
+@needs("cmake")
+@pytest.mark.parametrize("folder", ["build", "."])
+def test_a_configured_folder_that_git_does_not_ignore_is_not_built_in(sample, folder):
+    sample.write(SOURCES | {"CMakeLists.txt": CMAKE + "add_library(p src/area.cc)\n"})
+    for command in (["git", "init", "-q"], ["cmake", "-B", folder]):
+        subprocess.run(command, cwd=sample.root, env=build_environment(), check=True, capture_output=True)
+
+    assert not sample.verify({"side": "edge"}, build=f"make -C {folder}").passed
+    assert sample.verify({"side": "edge"}, build=f"cmake -B {folder} && make -C {folder}").passed
+
+
+def test_submodules_are_copied(sample):
+    identity = ["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "protocol.file.allow=always"]
+    sample.write({"a.py": "first = 1\n", "vendor/kept.h": ""})
+    for folder, *arguments in (
+        ("vendor", "init"),
+        ("vendor", "add", "."),
+        ("vendor", "commit", "--no-gpg-sign", "-m", "Start"),
+        (".", "init"),
+        (".", "submodule", "add", "./vendor", "vendor"),
+    ):
+        subprocess.run(
+            ["git", *identity, *arguments], cwd=sample.root / folder, check=True, capture_output=True
+        )
+
+    assert sample.verify({"first": "second"}, build="test -f vendor/kept.h").passed
 
 
 LOAD_ORDER = {

@@ -62,6 +62,19 @@ def test_broken_plans_compile_and_are_caught(sample, source, names, function):
     assert found.units[0].functions == (function,)
 
 
+def test_a_capture_in_a_header_that_nothing_includes_is_caught(sample):
+    sample.write({"a.h": "struct Box { int width; void set(int size) { width = size; } };\n"})
+
+    assert sample.verify({"width": "size"}).units[0].functions == ("Box::set(int)",)
+
+
+def test_names_that_cannot_be_demangled_are_still_mapped(sample):
+    sample.write({"a.cc": 'int f() asm("_ZN3foo2v8EQzz");\nint run() { return f(); }\n'})
+
+    assert sample.verify({"foo": "other"}, texts=[("3foo", "5other", EditKind.BUILD)]).passed
+    assert not sample.verify({"foo": "other"}, texts=[("3foo", "5third", EditKind.BUILD)]).passed
+
+
 def test_a_capture_in_c_is_caught(sample):
     sample.write({"a.c": "static int total;\nint add(int x) { static int sum; sum++; return total += x; }\n"})
 
@@ -127,6 +140,11 @@ SOUND = {
         }
         """,
         {"Cell": "Slot", "get": "read", "next": "n2", "count": "calls", "start": "origin", "value": "v"},
+        "",
+    ),
+    "one of two statics in a function": (
+        "int f(int n) { if (n) { static int hits; return ++hits; } static int HITS; return --HITS; }\n",
+        {"HITS": "hits"},
         "",
     ),
     "a swap": ("int up() { return 1; }\nint down() { return up() - 2; }\n", {"up": "down", "down": "up"}, ""),
