@@ -1,12 +1,20 @@
 """C, C++ and CUDA, as the planner sees them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from renamer.lang.cpp import lexer
-from renamer.lang.protocol import Aliases, Facts, Literal, Sought
-from renamer.model import Finding, Moves, Place, Proposal, Rename, Symbol
+from renamer.lang.cpp.words import KEYWORDS, RESERVED, held
+from renamer.lang.filetypes import language_of
+from renamer.lang.hits import seek
+from renamer.lang.protocol import Aliases, Facts, Hit, Literal, Sought
+from renamer.model import Finding, Moves, Place, Proposal, Rename, Role, Symbol
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
+
+if TYPE_CHECKING:
+    from renamer.lang.cpp.binder import Binder
 
 
 class Cpp:
@@ -14,20 +22,65 @@ class Cpp:
         self._tree = tree
         self._rules = rules
 
+    @cached_property
+    def _binder(self) -> "Binder":
+        from renamer.lang.cpp.analysis import Analysis
+        from renamer.lang.cpp.binder import Binder
+        from renamer.lang.cpp.project import Project
+
+        return Binder(Analysis(Project(self._tree, self._rules)))
+
     def bind(self, sought: Sought) -> Facts:
-        return Facts([], [])
+        from renamer.lang.cpp.families import Families
+        from renamer.lang.cpp.pasted import PastedNames
+
+        binder, hits = self._binder, _own_hits(sought)
+        occurrences = binder.bind(hits, sought.shortcuts)
+        names = {found.name for found in occurrences if found.role is Role.DECLARATION}
+        words = sorted(map(held, names))
+        families = Families(binder.analysis)
+        for word in words:
+            for declaration in binder.analysis.index.sought.get(word, ()):
+                families.add(declaration)
+        if families.doubts:
+            occurrences = [families.with_doubt(found) for found in occurrences]
+        if words:
+            occurrences += PastedNames(binder, words).occurrences()
+        return Facts(occurrences, families.groups)
+
+    def _declare(self, names: Collection[str]) -> None:
+        """Make sure that every declaration of these names is known."""
+        index = self._binder.analysis.index
+        if missing := [name for name in names if held(name) not in index.sought]:
+            self._binder.declare(_own_hits(seek(self._tree, missing)))
+            for name in missing:
+                index.register(held(name), [])
 
     def declared_names(self, paths: Sequence[str], qualifier: tuple[str, ...]) -> set[str]:
-        return set()
+        from renamer.lang.cpp.queries import declared_names
+
+        return {name for path in paths for name in declared_names(self._binder.analysis, path, qualifier)}
 
     def look_up(self, parts: Sequence[str], at: Place | None) -> tuple[Symbol, ...]:
-        return ()
+        from renamer.lang.cpp.queries import from_the_top, in_comment
+
+        self._declare(parts[-1:])
+        analysis = self._binder.analysis
+        found = from_the_top(analysis, parts) if at is None else in_comment(analysis, parts, at)
+        if found or len(parts) > 1:
+            return found
+        return self._binder.macro_names.out_of_sight(held(parts[0]), at or Place(""))
 
     def why_invalid(self, name: str) -> str:
-        return ""
+        if name in KEYWORDS or name in RESERVED:
+            return "is a C++ keyword"
+        return "" if name.replace("$", "_").isidentifier() else "is not a C++ identifier"
 
     def clashes(self, renames: Sequence[Rename]) -> Iterable[Finding]:
-        return ()
+        from renamer.lang.cpp.clashes import Clashes
+
+        self._declare({rename.new for rename in renames})
+        return list(Clashes(self._binder, renames))
 
     def follow_moves(self, moves: Moves) -> Proposal:
         from renamer.lang.cpp.moves import follow_moves
@@ -46,3 +99,7 @@ class Cpp:
 
     def masked(self, path: str) -> Sequence[tuple[int, int]]:
         return lexer.masked(self._tree.read(path))
+
+
+def _own_hits(sought: Sought) -> dict[str, Sequence[Hit]]:
+    return {path: hits for path, hits in sought.hits.items() if language_of(path) == "cpp"}

@@ -21,15 +21,15 @@ class Region(NamedTuple):
 
 # Each alternative starts with a literal, which lets the regex engine skip from one to the next.
 # What is never closed runs to the end of its line or of the file, so that nothing is scanned twice.
-_COMMENT = rb"//[^\n\\]*+(?:\\(?:\r?\n)?[^\n\\]*+)*+|/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
+_COMMENT = rb"//[^\n\\]*+(?:\\(?:[ \t]*+\r?\n)?[^\n\\]*+)*+|/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
 _STRING = (
     rb'"(?<=R")(?:(?<!\w..)|(?<=[uUL]..)(?<!\w...)|(?<=u8..))([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)'
     rb'|"[^"\n\\]*+(?:\\(?:\r\n|.)[^"\n\\]*+)*+"?'
 )
-_NO_DIGIT_SEPARATOR = rb"(?:(?<![0-9a-fA-F]')|(?<=u8')|(?<=case')|(?![0-9a-fA-F]))"
-_CHARACTER = rb"'" + _NO_DIGIT_SEPARATOR + rb"(?:[^'\n\\]|\\.){1,12}+'"
+_NO_DIGIT_SEPARATOR = rb"(?:(?<![0-9a-fA-F]')|(?<=u8')|(?<=se')|(?![0-9a-fA-F]))"
+_CHARACTER = rb"'" + _NO_DIGIT_SEPARATOR + rb"(?:[^'\n\\]|\\.){1,80}+'"
 _MASKED = b"|".join((_COMMENT, _STRING, _CHARACTER))
-_IN_CODE = re.compile(_MASKED + rb"|#[^\n\\/\"']*+", re.DOTALL)
+_IN_CODE = re.compile(_MASKED + rb"|#(?:[ \t]*+include[ \t]*+<[^>\n]{0,300}+)?[^\n\\/\"']*+", re.DOTALL)
 _IN_DIRECTIVE = re.compile(_MASKED + rb"|\\\r?\n|\n", re.DOTALL)
 _KINDS = {ord("/"): RegionKind.COMMENT, ord('"'): RegionKind.STRING, ord("'"): RegionKind.CHARACTER}
 _NEWLINE = ord("\n")

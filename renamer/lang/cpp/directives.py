@@ -1,0 +1,134 @@
+"""Names that are macros, or a macro's parameters."""
+
+import re
+from collections.abc import Iterable
+
+from renamer.lang.cpp import standard
+from renamer.lang.cpp.macros import Macro
+from renamer.lang.cpp.meaning import Meaning
+from renamer.lang.cpp.project import Project, is_main_file
+from renamer.lang.cpp.symbols import library_symbol, macro_symbol
+from renamer.lang.cpp.words import held, shown
+from renamer.lang.protocol import Hit
+from renamer.model import Kind, Place, Symbol
+
+_SET_BY_COMPILERS = re.compile(r"_\w+|WIN32|WIN64|linux|unix|defined|CUDA\w*_VERSION|true|false")
+
+
+class MacroNames:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._defined: dict[str, list[Macro]] = {}
+        self._tested: dict[str, list[str]] = {}  # the files that test each name
+        self._of_the_build: dict[str, Symbol] = {}
+
+    def note(self, hits: Iterable[tuple[str, Hit]]) -> None:
+        """Learn the definitions and tests of the sought names from their hits in directives."""
+        for path, hit in hits:
+            word = held(hit.name)
+            directive = self._project.source(path).directive_at(hit.start)
+            macro = self._project.macro_around(Place(path, hit.start))
+            if macro and macro.start == hit.start and macro not in self._defined.setdefault(word, []):
+                self._defined[word].append(macro)
+            elif directive and b"if" in directive.name and directive.name != b"endif":
+                self._tested.setdefault(word, []).append(path)
+
+    def definitions(self, word: str) -> list[Macro]:
+        return self._defined.get(word, [])
+
+    def is_macro(self, word: str) -> bool:
+        return word in self._defined or word in self._tested
+
+    def in_directive(self, path: str, hit: Hit) -> Meaning:
+        word, at = held(hit.name), Place(path, hit.start)
+        directive = self._project.source(path).directive_at(hit.start)
+        assert directive
+        if macro := self._project.macro_around(at):
+            if macro.start == hit.start:
+                return Meaning((macro_symbol(macro),), declares=True)
+            symbol = Symbol("cpp", (shown(macro.name),), hit.name, Kind.PARAMETER, f"{path}:{macro.start}")
+            return Meaning((symbol,), declares=hit.start < macro.body_start)
+        if word in self._defined:
+            sight = self._project.sight(path)
+            seen = _symbols(macro for macro in self._defined[word] if macro.path in sight)
+            return Meaning(seen or self.out_of_sight(word, at))
+        if word in self._tested and directive.name != b"pragma":
+            symbol = self._set_elsewhere(word)
+            return Meaning((symbol,), declares=not symbol.outside and b"if" in directive.name)
+        return Meaning()
+
+    def _set_elsewhere(self, word: str) -> Symbol:
+        """A macro that no source defines is the build's, unless a compiler or a library provides it."""
+        if word not in self._of_the_build:
+            from renamer.lang.cpp.libraries import Libraries
+
+            libraries, paths = Libraries(self._project), dict.fromkeys(self._tested[word])
+            is_outside = _SET_BY_COMPILERS.fullmatch(word) or word in standard.MACROS
+            if is_outside or any(libraries.provide(word, path) for path in paths):
+                self._of_the_build[word] = library_symbol((), word, Kind.MACRO)
+            else:
+                self._of_the_build[word] = Symbol("cpp", (), shown(word), Kind.MACRO)
+        return self._of_the_build[word]
+
+    def replaces(self, word: str, at: Place, end: int, surely: bool = False) -> tuple[Symbol, ...]:
+        """The macros that replace this name; with `surely`, only if no `#if` may leave it as it is."""
+        if word not in self._defined:
+            return ()
+        source = self._project.source(at.path)
+        around = self._project.macro_around(at)
+        if around and around.name == word:
+            return ()
+        macros = self._project.macros(word, at)
+        if around and not macros:
+            macros = [
+                macro
+                for macro in self._defined[word]
+                if macro.path == at.path and macro.undefined_at > at.start
+            ]
+        following = source.text.after(end)[0]
+        is_passed = following in (",", ")") and word.upper() == word
+        macros = [macro for macro in macros if not macro.is_function or following == "(" or is_passed]
+        if surely and word.upper() != word and any(map(self._is_conditional, macros)):
+            return ()
+        return _symbols(macros)
+
+    def _is_conditional(self, macro: Macro) -> bool:
+        depth = 0
+        for directive in macro.source.directives:
+            if directive.start > macro.start:
+                break
+            depth += directive.name.startswith(b"if") - (directive.name == b"endif")
+        return depth > (not is_main_file(macro.path) and b"#pragma once" not in macro.source.data)
+
+    def out_of_sight(self, word: str, at: Place) -> tuple[Symbol, ...]:
+        """The macros that a name may be, where none is seen: the build's, or one of a file that includes this."""
+        if word not in self._defined:
+            return (self._set_elsewhere(word),) if word in self._tested else ()
+        macros = self._defined[word]
+        if is_main_file(at.path):
+            return _symbols(
+                macro for macro in macros if macro.path == at.path or not is_main_file(macro.path)
+            )
+        closure = self._project.closure
+        return _symbols(
+            macro for macro in macros if not is_main_file(macro.path) or at.path in closure(macro.path)
+        )
+
+    def is_pragma_operand(self, at: Place) -> bool:
+        """Whether a word of a `#pragma` names something, as in `unroll N` or `private(i)`, or is the pragma's own."""
+        source = self._project.source(at.path)
+        directive = source.directive_at(at.start)
+        assert directive
+        before = source.text.code[directive.rest : at.start]
+        if before.split()[:1] in (["unroll"], ["weak"]):
+            return True
+        return before.count("(") > before.count(")") and before.split()[0] in (
+            "omp",
+            "acc",
+            "unroll(",
+            "unused",
+        )
+
+
+def _symbols(macros: Iterable[Macro]) -> tuple[Symbol, ...]:
+    return tuple(dict.fromkeys(map(macro_symbol, macros)))

@@ -1,0 +1,114 @@
+"""The candidates for a use that no look-up settles."""
+
+from collections.abc import Callable, Iterable
+
+from renamer.lang.cpp import standard
+from renamer.lang.cpp.analysis import Analysis
+from renamer.lang.cpp.index import holder_of
+from renamer.lang.cpp.macros import Expansion
+from renamer.lang.cpp.meaning import Meaning
+from renamer.lang.cpp.project import is_main_file
+from renamer.lang.cpp.scopes import Declaration, Form, Level
+from renamer.lang.cpp.sites import Site
+from renamer.lang.cpp.symbols import is_local, library_symbol
+from renamer.lang.cpp.words import BUILTIN_TYPES, looks_like_macro
+from renamer.model import Symbol
+
+_SELECTABLE = (Form.FUNCTION, Form.VARIABLE, Form.ENUMERATOR)
+
+
+class Guesses:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._members: dict[tuple[str, bool], tuple[Symbol, ...]] = {}
+
+    def symbols(self, declarations: Iterable[Declaration]) -> tuple[Symbol, ...]:
+        found = map(self._analysis.symbols.of, declarations)
+        return tuple(dict.fromkeys(symbol for symbol in found if symbol))
+
+    def _namesakes(self, name: str, fits: Callable[[Declaration], bool]) -> tuple[Symbol, ...]:
+        declared = self._analysis.index.sought.get(name, ())
+        return self.symbols(
+            each for each in declared if not each.qualifier and not is_local(each) and fits(each)
+        )
+
+    def selected(self, site: Site, reason: str, is_called: bool) -> Meaning:
+        """After `.` or `->`: any member of that name."""
+        key = site.token.text, is_called
+        if key not in self._members:
+            self._members[key] = self._namesakes(key[0], lambda each: _can_be_selected(each, is_called))
+        return Meaning(self._members[key] + self._library_member(site), reason)
+
+    def qualified(self, site: Site, reason: str) -> Meaning:
+        """After `T::`: any member of a class or an enum."""
+        members = self._namesakes(site.token.text, lambda each: each.scope.real.level is not Level.NAMESPACE)
+        return Meaning(members + self._library_member(site), reason)
+
+    def by_qualifier(self, site: Site, written: str) -> Meaning | None:
+        """The qualifier was not found, as in a macro that nothing calls, but its spelling tells."""
+        fitting = [
+            each for each in self._namesakes(site.token.text, lambda _: True) if each.scope[-1:] == (written,)
+        ]
+        if self._analysis.lookup.unqualified(written, site.scope, site.offset).declarations or not fitting:
+            return None
+        return Meaning(tuple(fitting), f"`{written}` is not in sight")
+
+    def _library_member(self, site: Site) -> tuple[Symbol, ...]:
+        name = site.token.text
+        paths = {site.scope.unit.origin(site.offset).path, site.scope.unit.path} - {""}
+        spell = self._analysis.libraries.spell
+        is_possible = name in standard.MEMBERS or any(spell(name, path) is not False for path in paths)
+        return (library_symbol((), name),) if is_possible else ()
+
+    def missing_from(self, site: Site, qualifier: tuple[str, ...]) -> Meaning:
+        """A namespace of the repository's lacks it: a library adds to it, or a macro hides some scope."""
+        name = site.token.text
+        last = qualifier[-1:]
+        near = [each for each in self._namesakes(name, lambda _: True) if each.scope[-1:] == last]
+        reason = f"`{'::'.join(qualifier)}` was not found to declare it" if near else ""
+        return Meaning((*near, library_symbol(qualifier, name)), reason)
+
+    def unfound(self, site: Site, is_context_known: bool) -> Meaning:
+        """An unqualified name that no scope around it declares."""
+        name, path = site.token.text, site.scope.unit.path
+        libraries = self._analysis.libraries
+        library = library_symbol(self._analysis.lookup.library_namespace(site.scope, site.offset), name)
+        everywhere = self._namesakes(name, lambda each: _can_reach(each, path) or not is_context_known)
+        if not everywhere:
+            return Meaning((library,)) if library.scope or standard.is_standard_name(name) else Meaning()
+        is_a_library_name = standard.is_standard_name(name) or libraries.provide(name, path)
+        if is_a_library_name and is_context_known:
+            return Meaning((library,))
+        may_be_outside = is_a_library_name or is_context_known or libraries.spell(name, path) is None
+        return Meaning(everywhere + (library,) * may_be_outside, "no declaration of it is in sight")
+
+    def is_context_known(self, site: Site) -> bool:
+        """False in the arguments of a library's macro, and in a class whose bases or name cannot be followed."""
+        unit = site.scope.unit
+        if isinstance(unit, Expansion) and unit.is_rehearsal:
+            return False
+        for frame in site.frames[-2:-1]:
+            if frame.at(0).text == "(" and looks_like_macro(frame.at(-1).text):
+                is_first = site.frames[-1].at(-1).text in ("", ",")
+                if is_first and not self._analysis.preprocessor.called(unit, frame.at(-1)):
+                    return False
+        for scope, _ in self._analysis.lookup.enclosing(site.scope, site.offset):
+            if scope.owner and scope.owner.qualifier and self._analysis.types.owner_of(scope.owner) is None:
+                return False
+        return True
+
+
+def _can_be_selected(declaration: Declaration, is_called: bool) -> bool:
+    if declaration.form not in _SELECTABLE or holder_of(declaration).level is not Level.CLASS:
+        return False
+    if declaration.form is Form.FUNCTION:
+        return is_called or "static" in declaration.words
+    written = declaration.type.name
+    is_number = bool(written) and written[0].text in BUILTIN_TYPES - {"auto"} and not declaration.is_callable
+    return not (is_called and (is_number or declaration.form is Form.ENUMERATOR))
+
+
+def _can_reach(declaration: Declaration, path: str) -> bool:
+    """What another source file declares is out of reach, unless this is a header that it may include."""
+    declared_in = declaration.place.path
+    return declared_in == path or not (is_main_file(declared_in) and is_main_file(path))

@@ -1,0 +1,345 @@
+"""Name look-up: through blocks, classes and their bases, namespaces, and `using`."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from renamer.lang.cpp import standard
+from renamer.lang.cpp.buffer import split
+from renamer.lang.cpp.index import holder_of
+from renamer.lang.cpp.macros import Expansion
+from renamer.lang.cpp.preprocessor import Call, arguments_of
+from renamer.lang.cpp.project import is_main_file
+from renamer.lang.cpp.scopes import DIRECTIVE_NAME, QUALIFIER_FORMS, Declaration, Form, Level, Scope
+from renamer.lang.cpp.sites import locate
+from renamer.lang.cpp.syntax import Name, read_name
+from renamer.lang.cpp.values import NOT_FOUND, Bindings, Found, Nature, Type, outside
+from renamer.model import Place
+
+if TYPE_CHECKING:
+    from renamer.lang.cpp.analysis import Analysis
+
+Forms = frozenset[Form]
+Namespace = tuple[str, ...]
+ANY_FORM: Forms = frozenset(Form)
+GLOBAL = Type(Nature.NAMESPACE, ())
+_MOST_BASES = 200  # templates may derive from themselves without end
+
+
+class Lookup:
+    def __init__(self, analysis: "Analysis") -> None:
+        self._analysis = analysis
+        self._index = analysis.index
+        self._usings: dict[tuple[Declaration, Bindings], Found] = {}
+        self._nominated: dict[Declaration, Type | None] = {}
+        self._members: dict[tuple[Type, str, Forms, bool], Found] = {}
+        self._headed: dict[Scope, Scope | None] = {}
+
+    def name(self, name: Name, scope: Scope, forms: Forms = ANY_FORM, bindings: Bindings = ()) -> Found:
+        """What a name, qualified or not, means where it is written."""
+        last = name[-1]
+        if len(name) == 1:
+            return self.unqualified(last.text, scope, last.start, forms)
+        owner = self._analysis.types.named(name[:-1], scope, bindings)
+        return self.qualified(owner, last.text, Place(scope.unit.path, scope.unit.in_file(last.start)), forms)
+
+    def qualified(self, owner: Type | None, name: str, at: Place, forms: Forms = ANY_FORM) -> Found:
+        if owner is None:
+            return Found(is_open=True)
+        if owner.nature is not Nature.NAMESPACE:
+            return self.member(owner, name, forms)
+        for candidates in self._candidates(name, at, forms, is_qualified=True):
+            found = [each for each in candidates if each.scope.namespace == owner.name]
+            if not found and candidates:
+                reached = self._reached_from(owner.name, self._directives(at))
+                found = [each for each in candidates if each.scope.namespace in reached]
+            if found:
+                return self._settle(found, (), forms)
+        return Found(library=outside(*owner.name))
+
+    def unqualified(self, name: str, start: Scope, offset: int, forms: Forms = ANY_FORM) -> Found:
+        passed: list[tuple[Scope, int]] = []
+        for scope, position in self.enclosing(start, offset):
+            if scope.level is Level.NAMESPACE:
+                at = Place(start.unit.path, start.unit.in_file(offset))
+                found = self._in_namespaces(name, scope.namespace, at, forms, passed)
+                return found if found != NOT_FOUND else self._in_dependent_bases(name, passed, forms)
+            found = self._in_scope(name, scope, position, forms)
+            if found.declarations or (found.library and scope.level is not Level.CLASS):
+                return found
+            if found.library and standard.has_member(found.library, name):
+                return found._replace(is_open=False)
+            passed.append((scope, position))
+        return NOT_FOUND
+
+    def _in_dependent_bases(self, name: str, passed: list[tuple[Scope, int]], forms: Forms) -> Found:
+        """No compiler should look there, but some do."""
+        for scope, _ in passed:
+            if scope.level is Level.CLASS and scope.owner:
+                found = self.member(self._analysis.types.own_type(scope.owner), name, forms)
+                if found.declarations:
+                    return found
+        return NOT_FOUND
+
+    def _in_scope(self, name: str, scope: Scope, position: int, forms: Forms) -> Found:
+        if scope.level is Level.CLASS and scope.owner and not scope.is_transparent:
+            return self.member(self._analysis.types.own_type(scope.owner), name, forms, is_unqualified=True)
+        found = _fitting(self._index.declared(scope, name), forms)
+        if scope.level is Level.BLOCK:
+            found = [each for each in found if _precedes(each, scope, position)]
+        if found:
+            return self._settle(found, (), forms)
+        if scope.macro.text and scope.level is Level.FUNCTION:
+            return self._in_fixture(name, scope, forms)
+        return NOT_FOUND
+
+    def _in_fixture(self, name: str, head: Scope, forms: Forms) -> Found:
+        """A library's macro that heads a body, as `TEST_F(Fixture, name)` does, may derive from its arguments."""
+        fixture = self.fixture_of(head)
+        return self.member(fixture, name, forms)._replace(library=None) if fixture else NOT_FOUND
+
+    def fixture_of(self, head: Scope) -> Type | None:
+        buffer = head.unit.buffer
+        arguments = arguments_of(buffer, head.macro)
+        if not arguments.text or not head.parent or self._analysis.preprocessor.called(head.unit, head.macro):
+            return None
+        if head.macro.text == "TEST":
+            return None
+        for argument in split(buffer.inside(arguments)):
+            written, _ = read_name(argument, 0)
+            found = self.name(written, head.parent, QUALIFIER_FORMS) if written else NOT_FOUND
+            fixture = self._analysis.types.named(written, head.parent) if found.declarations else None
+            if fixture and fixture.nature is Nature.CLASS:
+                return fixture
+        return None
+
+    def enclosing(self, scope: Scope | None, position: int) -> Iterator[tuple[Scope, int]]:
+        """The scopes to search, innermost first, each with a position in its code; the last is a namespace."""
+        owner: Scope | None = (
+            None  # of a definition outside its class, to go on with after its template heads
+        )
+        skips_templates = False
+        while scope is not None:
+            if owner and scope.level is not Level.TEMPLATE:
+                scope, owner, skips_templates = owner, None, True
+            if not (skips_templates and scope.level is Level.TEMPLATE):
+                yield scope, position
+            if scope.level is Level.NAMESPACE:
+                return
+            if scope.owner and scope.owner.qualifier and "friend" not in scope.owner.words:
+                owner = self._scope_of_qualifier(scope.owner)
+            if scope.macro.text and (headed := self._within_expansion(scope)):
+                scope, position = headed, len(headed.unit.buffer.code)
+                continue
+            if scope is scope.unit.root:
+                position = scope.unit.entry
+            scope = scope.parent
+
+    def _scope_of_qualifier(self, declaration: Declaration) -> Scope | None:
+        owner = self._analysis.types.owner_of(declaration)
+        if owner is None or not owner.definitions:
+            return None
+        definitions = [
+            each
+            for each in owner.definitions
+            if each.inner and self._index.declared(each.inner, declaration.name)
+        ]
+        return (definitions or owner.definitions)[0].inner
+
+    def _within_expansion(self, head: Scope) -> Scope | None:
+        """The scope that a macro leaves open for the statement after it."""
+        if head not in self._headed:
+            self._headed[head] = None
+            preprocessor = self._analysis.preprocessor
+            if head.parent and preprocessor.called(head.unit, head.macro):
+                level = Level.BLOCK if head.level is Level.BLOCK else head.parent.real.level
+                expansion = preprocessor.expand(Call(head.parent, head.macro, level))
+                self._headed[head] = locate(expansion, len(expansion.buffer.code) - 1).scope
+        return self._headed[head]
+
+    def member(self, owner: Type, name: str, forms: Forms = ANY_FORM, is_unqualified: bool = False) -> Found:
+        """Search a class, then its bases."""
+        key = owner, name, forms, is_unqualified
+        found = self._members.get(key)
+        if found is None:
+            self._members[key] = NOT_FOUND
+            found = self._members[key] = self._search_class(owner, name, forms, is_unqualified)
+        return found
+
+    def _search_class(self, owner: Type, name: str, forms: Forms, is_unqualified: bool) -> Found:
+        result = NOT_FOUND
+        pending: list[Type | None] = [owner]
+        searched: set[tuple[Declaration, ...]] = set()
+        while pending and len(searched) < _MOST_BASES:
+            current = pending.pop()
+            if current is None:
+                result = result._replace(is_open=True)
+            elif current.nature is Nature.OUTSIDE:
+                result = result._replace(library=result.library or current)
+            elif current.definitions not in searched:
+                searched.add(current.definitions)
+                if own := self.own_members(current, name, forms):
+                    found = self._settle(own, current.bindings, forms)
+                    if current is owner or not found.declarations:
+                        return found
+                    result = found._replace(declarations=result.declarations + found.declarations)
+                else:
+                    pending += self._analysis.types.bases(
+                        current, skips_dependent=is_unqualified and current is owner
+                    )
+                    result = result._replace(is_open=result.is_open or not current.definitions)
+        return Found(result.declarations, result.bindings) if result.declarations else result
+
+    def own_members(self, owner: Type, name: str, forms: Forms = ANY_FORM) -> list[Declaration]:
+        """Those that the class itself declares; its own name is one."""
+        bodies = [each.inner for each in owner.definitions if each.inner]
+        declared = [
+            each for body in bodies for each in self._index.declared(body, name) if "friend" not in each.words
+        ]
+        return _fitting(declared, forms) or [each for each in owner.definitions if each.name == name]
+
+    def _candidates(
+        self, name: str, at: Place, forms: Forms, is_qualified: bool = False
+    ) -> Iterator[list[Declaration]]:
+        """Namespace members: first those declared before this place, then more, as includes may be unseen."""
+        seen = _fitting(self._index.seen_from(at.path, name), forms)
+        earlier = [each for each in seen if each.place.path != at.path or each.place.start <= at.start]
+        yield earlier
+        if len(earlier) < len(seen):
+            yield seen
+        if name in self._index.sought or not (
+            standard.is_standard_name(name) or (is_qualified and is_main_file(at.path))
+        ):
+            yield [
+                each
+                for each in _fitting(self._index.anywhere(name), forms)
+                if not is_main_file(each.place.path)
+            ]
+
+    def _in_namespaces(
+        self, name: str, space: Namespace, at: Place, forms: Forms, passed: list[tuple[Scope, int]]
+    ) -> Found:
+        if name == "std":
+            return Found(library=outside())
+        for candidates in self._candidates(name, at, forms):
+            if not candidates:
+                continue
+            depths: dict[Namespace, int] = {}
+            if any(each.scope.namespace != space[: len(each.scope.namespace)] for each in candidates):
+                depths = self._nominated_depths(space, at, passed)
+            depths |= {space[:depth]: depth for depth in range(len(space) + 1)}
+            reached = [
+                (depths[each.scope.namespace], each) for each in candidates if each.scope.namespace in depths
+            ]
+            if reached:
+                deepest = max(depth for depth, _ in reached)
+                return self._settle([each for depth, each in reached if depth == deepest], (), forms)
+        return self._through_using_enum(name, passed)
+
+    def _through_using_enum(self, name: str, passed: list[tuple[Scope, int]]) -> Found:
+        for directive in self._local_directives(passed):
+            target = self._target(directive)
+            if target and target.nature is Nature.CLASS and (found := self.member(target, name)).declarations:
+                return found
+        return NOT_FOUND
+
+    def _nominated_depths(
+        self, space: Namespace, at: Place, passed: list[tuple[Scope, int]]
+    ) -> dict[Namespace, int]:
+        """A using directive shows names as if in the namespace that encloses both it and its target."""
+        directives = self._directives(at)
+        starts = [(space[:depth], space[:depth]) for depth in range(len(space) + 1)]
+        for directive in self._local_directives(passed):
+            if target := self._target(directive):
+                starts.append((space, target.name))
+        depths: dict[Namespace, int] = {}
+        for origin, first in starts:
+            for reached in self._reached_from(first, directives):
+                common = sum(
+                    origin[: at + 1] == reached[: at + 1] for at in range(min(len(origin), len(reached)))
+                )
+                depths[reached] = max(common, depths.get(reached, 0))
+        return depths
+
+    def _local_directives(self, passed: list[tuple[Scope, int]]) -> Iterator[Declaration]:
+        for scope, position in passed:
+            if scope.level is Level.BLOCK:
+                yield from (
+                    each
+                    for each in self._index.declared(scope, DIRECTIVE_NAME)
+                    if _precedes(each, scope, position)
+                )
+
+    def _directives(self, at: Place) -> list[Declaration]:
+        seen = self._index.seen_from(at.path, DIRECTIVE_NAME)
+        return [each for each in seen if each.place.path != at.path or each.place.start < at.start]
+
+    def _reached_from(self, first: Namespace, directives: list[Declaration]) -> set[Namespace]:
+        reached, pending = {first}, [first]
+        while pending:
+            current = pending.pop()
+            for directive in directives:
+                if directive.scope.namespace == current and (target := self._target(directive)):
+                    if target.name not in reached:
+                        reached.add(target.name)
+                        pending.append(target.name)
+        return reached
+
+    def _target(self, directive: Declaration) -> Type | None:
+        if directive not in self._nominated:
+            self._nominated[directive] = None
+            self._nominated[directive] = self._analysis.types.named(directive.type.name, directive.scope)
+        return self._nominated[directive]
+
+    def library_namespace(self, scope: Scope, offset: int) -> Namespace:
+        """The outside namespace that a using directive opens here, if there is just one."""
+        passed = list(self.enclosing(scope, offset))
+        directives = [
+            *self._local_directives(passed),
+            *self._directives(Place(scope.unit.path, scope.unit.in_file(offset))),
+        ]
+        opened = {
+            target.name
+            for each in directives
+            if (target := self._target(each)) and target.nature is Nature.OUTSIDE
+        }
+        return opened.pop() if len(opened) == 1 else ()
+
+    def _settle(self, declarations: list[Declaration], bindings: Bindings, forms: Forms) -> Found:
+        """Follow using-declarations, and let a function or variable hide a class of its own scope."""
+        result: list[Declaration] = []
+        library, is_open = None, False
+        for declaration in declarations:
+            if declaration.form is not Form.USING:
+                result.append(declaration)
+                continue
+            found = self.used(declaration, bindings)
+            result += (each for each in found.declarations if each.form in forms)
+            library, is_open = library or found.library, is_open or found.is_open
+            bindings = (*bindings, *found.bindings) if found.bindings != bindings else bindings
+        values = [each for each in result if each.form not in (Form.CLASS, Form.FORWARD)]
+        is_hidden = any(each.form is not Form.TYPEDEF for each in values)
+        return Found(tuple(values if is_hidden else result), bindings, library, is_open)
+
+    def used(self, using: Declaration, bindings: Bindings = ()) -> Found:
+        """What a using-declaration brings in."""
+        if (using, bindings) not in self._usings:
+            self._usings[using, bindings] = NOT_FOUND
+            self._usings[using, bindings] = self.name(using.type.name, using.scope, ANY_FORM, bindings)
+        return self._usings[using, bindings]
+
+
+def _fitting(declarations: Iterable[Declaration], forms: Forms) -> list[Declaration]:
+    return [
+        each
+        for each in declarations
+        if (each.form in forms or each.form is Form.USING)
+        and not each.qualifier
+        and not each.is_reference
+        and not ("friend" in each.words and holder_of(each).level is not Level.NAMESPACE)
+    ]
+
+
+def _precedes(declaration: Declaration, scope: Scope, position: int) -> bool:
+    unit = declaration.scope.unit
+    is_from_macro = unit is not scope.unit and isinstance(unit, Expansion)
+    return (unit.entry if is_from_macro else declaration.start) <= position

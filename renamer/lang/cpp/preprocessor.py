@@ -1,0 +1,188 @@
+"""Expanding the macro calls that matter to a name, one call at a time."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from renamer.lang.cpp.buffer import NOTHING, Buffer, Token
+from renamer.lang.cpp.macros import Expander, Expansion, Macro, Piece, pieces_of
+from renamer.lang.cpp.project import Project
+from renamer.lang.cpp.scopes import Level, Scope, Unit
+from renamer.lang.cpp.sites import locate
+from renamer.lang.cpp.words import KEYWORDS, WORD, looks_like_macro
+from renamer.model import Place
+
+PLACEHOLDER = "\xff"  # a letter that no UTF-8 text holds
+_MAY_OPEN_A_NAMESPACE = re.compile(r"\w*(?:NAMESPACE|_NS\b|_NS_)\w*")
+_BRACE = re.compile(r"(inline )?namespace ?([\w:]*)[^{};]*\{|[{}]")
+_MOST_ENTRIES = 8  # of one fragment that are read apart
+
+
+class Call(NamedTuple):
+    """A macro's name, where it is called."""
+
+    scope: Scope
+    name: Token
+    level: Level  # of the code that it stands for
+
+
+class Preprocessor:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._units: dict[tuple[str, Buffer], list[Unit]] = {}
+        self._expansions: dict[tuple[Unit, int, Macro | None], Expansion] = {}
+        self._rehearsals: dict[tuple[Macro, int], Expansion] = {}
+        self._mentions: dict[Macro, frozenset[str]] = {}
+
+    def units(self, path: str, offset: int | None = None) -> list[Unit]:
+        """The file, with the `#if` arms that hold `offset`; a fragment once for each scope that includes it."""
+        source = self._project.source(path)
+        buffer = source.code if offset is None else source.code_at(offset)
+        units = self._units.get((path, buffer))
+        if units is None:
+            code, opened = self._with_macro_braces(path, buffer)
+            units = self._units[path, buffer] = [Unit(code, path, Level.NAMESPACE, None, 0)]
+            if surroundings := self._surroundings(path):
+                units = [Unit(code, path, scope.level, scope, entry) for scope, entry in surroundings]
+            for unit in units:
+                unit.opened_by_macros = opened
+            self._units[path, buffer] = units
+        return units
+
+    def _surroundings(self, path: str) -> list[tuple[Scope, int]]:
+        found: dict[object, tuple[Scope, int]] = {}
+        for entry in self._project.entries(path)[:_MOST_ENTRIES]:
+            scope = locate(self.units(entry.path)[0], entry.start).scope
+            found.setdefault(
+                scope.namespace if scope.level is Level.NAMESPACE else scope, (scope, entry.start)
+            )
+        return [] if list(found) == [()] else list(found.values())
+
+    def _with_macro_braces(self, path: str, buffer: Buffer) -> tuple[Buffer, dict[int, tuple[str, bool]]]:
+        """Write out the braces that macros such as `BEGIN_NAMESPACE` open and close."""
+        code = buffer.code
+        if code.count("{") != code.count("}"):
+            names: Iterable[re.Match[str]] = (
+                word for word in WORD.finditer(code) if looks_like_macro(word[0])
+            )
+        elif "NAMESPACE" in code or "_NS" in code:
+            names = _MAY_OPEN_A_NAMESPACE.finditer(code)
+        else:
+            return buffer, {}
+        texts, done, opened = [], 0, {}
+        for name in names:
+            macro = self.macro(name[0], Place(path, name.start()))
+            if name.start() < done or macro is None:
+                continue
+            end = call_end(buffer, name.end()) if macro.is_function else name.end()
+            pieces = self._expander(Place(path, name.start()), None).run(
+                pieces_of(code, path, name.start(), end)
+            )
+            closed, heads = _unpaired_braces(" ".join(piece.text for piece in pieces).replace(" :: ", "::"))
+            if 0 < closed + len(heads) <= end - name.start():
+                opened |= {name.start() + closed + at: head for at, head in enumerate(heads)}
+                texts += (
+                    code[done : name.start()],
+                    ("}" * closed + "{" * len(heads)).ljust(end - name.start()),
+                )
+                done = end
+        return (Buffer("".join(texts) + code[done:]) if texts else buffer), opened
+
+    def macro(self, name: str, at: Place, preferred: Macro | None = None) -> Macro | None:
+        """One definition to expand by: of several `#if` arms, the one that says most."""
+        macros = self._project.macros(name, at)
+        if preferred in macros:
+            return preferred
+        if not macros or name in KEYWORDS:
+            return None
+        own = [macro for macro in macros if macro.path == at.path] or macros
+        return max(own, key=lambda macro: len(macro.body))
+
+    def called(self, unit: Unit, name: Token) -> Macro | None:
+        """The macro that this word calls. Nothing in an expansion is one."""
+        if isinstance(unit, Expansion) or not name.is_word:
+            return None
+        macro = self.macro(name.text, Place(unit.path, name.start))
+        return macro if macro and (not macro.is_function or unit.buffer.after(name.end)[0] == "(") else None
+
+    def _expander(self, at: Place, preferred: Macro | None) -> Expander:
+        known: dict[str, Macro | None] = {}
+
+        def find(name: str) -> Macro | None:
+            if name not in known:
+                known[name] = self.macro(name, at, preferred) if WORD.match(name) else None
+            return known[name]
+
+        return Expander(find)
+
+    def expand(self, call: Call, preferred: Macro | None = None) -> Expansion:
+        """It ends in `{}` where the call heads a block, and else in `;`."""
+        unit, name = call.scope.unit, call.name
+        key = unit, name.start, preferred
+        if key not in self._expansions:
+            written = self._project.source(unit.path).code_at(name.start)
+            end = call_end(written, name.end)
+            pieces = pieces_of(written.code, unit.path, name.start, end)
+            expander = self._expander(Place(unit.path, name.start), preferred)
+            ending = "{}" if written.after(end)[0] == "{" else "" if call.level is Level.ENUM else ";"
+            pieces = expander.run(pieces) + [Piece(text, None) for text in ending]
+            self._expansions[key] = Expansion(pieces, expander, call.level, call.scope, name.start)
+        return self._expansions[key]
+
+    def rehearse(self, macro: Macro, count: int = -1) -> Expansion:
+        """Expand a macro where it is defined, as a block, with a placeholder for each of `count` arguments."""
+        count = len(macro.parameters) if count < 0 else count
+        if (macro, count) not in self._rehearsals:
+            pieces = [Piece(macro.name, None)]
+            if macro.is_function:
+                arguments = [piece for at in range(count) for piece in (Piece(",", None), placeholder(at))]
+                pieces += Piece("(", None), *arguments[1:], Piece(")", None)
+            last = min(macro.undefined_at, len(macro.source.data) + 1) - 1
+            expander = self._expander(Place(macro.path, last), macro)
+            pieces = [*expander.run(pieces), Piece(";", None)]
+            scope = locate(self.units(macro.path)[0], macro.start).scope
+            self._rehearsals[macro, count] = Expansion(pieces, expander, Level.BLOCK, scope, last)
+            self._rehearsals[macro, count].is_rehearsal = True
+        return self._rehearsals[macro, count]
+
+    def mentions(self, macro: Macro) -> frozenset[str]:
+        """The words in its body, and in those of the macros that it uses."""
+        if macro not in self._mentions:
+            at = Place(macro.path, macro.undefined_at - 1)
+            words, pending = set(macro.words), list(macro.words)
+            while pending:
+                for inner in self._project.macros(
+                    pending.pop(), at._replace(start=min(at.start, len(macro.source.data)))
+                ):
+                    pending += inner.words - words
+                    words |= inner.words
+            self._mentions[macro] = frozenset(words)
+        return self._mentions[macro]
+
+
+def placeholder(number: int) -> Piece:
+    return Piece(PLACEHOLDER, Place("", number))
+
+
+def call_end(buffer: Buffer, name_end: int) -> int:
+    following, end = buffer.after(name_end)
+    return buffer.group_ends.get(end - 1, name_end) if following == "(" else name_end
+
+
+def arguments_of(buffer: Buffer, name: Token) -> Token:
+    following, end = buffer.after(name.end)
+    return Token("(", end - 1, call_end(buffer, name.end)) if following == "(" else NOTHING
+
+
+def _unpaired_braces(text: str) -> tuple[int, list[tuple[str, bool]]]:
+    """How many braces this closes, and for each that it leaves open, a namespace and whether it is inline."""
+    closed = 0
+    opened: list[tuple[str, bool]] = []
+    for brace in _BRACE.finditer(text):
+        if brace[0] != "}":
+            opened.append((brace[2] or "", bool(brace[1]) or brace[0] == "{"))
+        elif opened:
+            opened.pop()
+        else:
+            closed += 1
+    return closed, opened

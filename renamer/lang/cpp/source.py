@@ -1,0 +1,156 @@
+"""A file's content, prepared for reading: everything but code is blanked, and offsets stay as they were."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+from renamer.lang.cpp.buffer import Buffer
+from renamer.lang.cpp.lexer import Region, RegionKind, regions
+
+_DIRECTIVE_NAME = re.compile(rb"#(?:\s|\\|/\*.*?\*/)*+(\w*)", re.DOTALL)
+_BLANKS = bytes.maketrans(b"\\", b" ")
+_BOM = b"\xef\xbb\xbf"
+_START = itemgetter(0)
+
+
+class Directive(NamedTuple):
+    start: int
+    end: int
+    name: bytes  # such as b"define"
+    rest: int  # the offset past its name
+
+
+class Conditional(NamedTuple):
+    condition: bytes
+    arms: list[tuple[int, int]]
+
+
+class Source:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._regions = regions(data)
+        self._variants: dict[tuple[bytes, int], Buffer] = {}
+
+    def mask_at(self, offset: int) -> Region | None:
+        """The comment or literal that holds this offset."""
+        index = bisect_right(self._regions, offset, key=_START) - 1
+        if index < 0:
+            return None
+        region = self._regions[index]
+        return region if offset < region.end and region.kind is not RegionKind.DIRECTIVE else None
+
+    def directive_at(self, offset: int) -> Directive | None:
+        index = bisect_right(self.directives, offset, key=_START) - 1
+        return self.directives[index] if index >= 0 and offset < self.directives[index].end else None
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        return [
+            Directive(start, end, name[1], name.end())
+            for start, end, kind in self._regions
+            if kind is RegionKind.DIRECTIVE and (name := _DIRECTIVE_NAME.match(self.data, start, end))
+        ]
+
+    @cached_property
+    def _unmasked(self) -> bytes:
+        blanked = bytearray(self.data.translate(_BLANKS))
+        if blanked.startswith(_BOM):
+            blanked[:3] = b"   "
+        for start, end, kind in self._regions:
+            if kind is RegionKind.COMMENT:
+                blanked[start:end] = b" " * (end - start)
+            elif kind is RegionKind.CHARACTER:
+                blanked[start:end] = b"0".ljust(end - start)
+            elif kind is RegionKind.STRING:
+                blanked[start:end] = b'"' + b'"'.rjust(end - start - 1) if end - start > 1 else b" "
+        return bytes(blanked)
+
+    @cached_property
+    def text(self) -> Buffer:
+        """Code and directives. A string keeps only its quotes, and a character reads as `0`."""
+        return Buffer(self._unmasked.decode("latin-1"))
+
+    @cached_property
+    def _every_arm(self) -> bytes:
+        blanked = bytearray(self._unmasked)
+        _blank(blanked, ((start, end) for start, end, _, _ in self.directives))
+        return bytes(blanked)
+
+    @cached_property
+    def code(self) -> Buffer:
+        """Code alone. Of `#if` arms that cannot be read one after another, it holds the first."""
+        return self._default[0]
+
+    @cached_property
+    def _default(self) -> tuple[Buffer, list[Conditional]]:
+        return self._choose_arms(-1, b"", 0)
+
+    def code_at(self, offset: int) -> Buffer:
+        """The code, with arms chosen so that this offset is part of it."""
+        code, exclusive = self._default
+        if code.code[offset] != " ":
+            return code
+        for condition, arms in exclusive:
+            for index, (start, end) in enumerate(arms):
+                if start <= offset < end:
+                    if (condition, start) not in self._variants:
+                        self._variants[condition, start] = self._choose_arms(offset, condition, index)[0]
+                    return self._variants[condition, start]
+        return code
+
+    def _choose_arms(self, offset: int, condition: bytes, index: int) -> tuple[Buffer, list[Conditional]]:
+        """Keep the arms around `offset`, and arm `index` wherever `condition` is tested again."""
+        code = bytearray(self._every_arm)
+        exclusive = []
+        for conditional in self._conditionals():
+            arms = conditional.arms
+            is_dead = conditional.condition == b"0"
+            if (len(arms) == 1 and not is_dead) or not _exclude_each_other(code, arms):
+                continue
+            around = [number for number, (start, end) in enumerate(arms) if start <= offset < end]
+            kept = around[0] if around else index if conditional.condition == condition else int(is_dead)
+            _blank(code, (arm for number, arm in enumerate(arms) if number != kept))
+            exclusive.append(conditional)
+        return Buffer(code.decode("latin-1")), exclusive
+
+    def _conditionals(self) -> Iterator[Conditional]:
+        """Inner ones first."""
+        opened: list[tuple[Conditional, int]] = []
+        for start, end, name, rest in self.directives:
+            if name.startswith(b"if"):
+                opened.append((Conditional(self._unmasked[rest:end].strip(), []), end))
+            elif opened and name.startswith((b"el", b"endif")):
+                conditional, arm_start = opened.pop()
+                conditional.arms.append((arm_start, start))
+                if name == b"endif":
+                    yield conditional
+                else:
+                    opened.append((conditional, end))
+
+
+_CONTINUATION = re.compile(rb"\s*+[{:;=(]")
+
+
+def _exclude_each_other(code: bytearray, arms: list[tuple[int, int]]) -> bool:
+    """Whether the arms split a bracket, or are rival beginnings of one statement."""
+    for start, end in arms:
+        if any(
+            code.count(left, start, end) != code.count(right, start, end) for left, right in (b"{}", b"()")
+        ):
+            return True
+    first = code[slice(*arms[0])].rstrip()
+    return first[-1:] not in b";}," and _CONTINUATION.match(code, arms[-1][1]) is not None
+
+
+def _blank(code: bytearray, spans: Iterable[tuple[int, int]]) -> None:
+    for start, end in spans:
+        code[start:end] = b" " * (end - start)
+
+
+@lru_cache(maxsize=4096)
+def source_of(data: bytes) -> Source:
+    """Shared by content, since a trial tree differs in few files."""
+    return Source(data)

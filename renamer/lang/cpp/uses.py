@@ -1,0 +1,243 @@
+"""What a name means at one site, by the way in which it is written."""
+
+from renamer.lang.cpp import standard
+from renamer.lang.cpp.analysis import Analysis
+from renamer.lang.cpp.buffer import ANGLES, NOTHING, Token, Tokens, split
+from renamer.lang.cpp.calls import Calls
+from renamer.lang.cpp.designators import designated_class
+from renamer.lang.cpp.expressions import operand_before
+from renamer.lang.cpp.guesses import Guesses
+from renamer.lang.cpp.lookup import ANY_FORM, Forms
+from renamer.lang.cpp.meaning import Meaning
+from renamer.lang.cpp.scopes import QUALIFIER_FORMS, TYPE_FORMS, Declaration, Form, Level
+from renamer.lang.cpp.sites import Frame, Site, locate
+from renamer.lang.cpp.symbols import library_symbol
+from renamer.lang.cpp.syntax import Name, name_ending_at
+from renamer.lang.cpp.values import Found, Nature, Type
+from renamer.lang.cpp.words import BUILTIN_TYPES, CLASS_KEYS, KEYWORDS, shown
+from renamer.model import Place
+
+_LONGEST_QUOTE = 40  # of code in a reason
+# Macros of libraries whose second argument is a member of the first.
+_MEMBER_OF_TYPE = frozenset({"offsetof", "__builtin_offsetof"})
+_MEMBER_OF_OBJECT = frozenset({"EXPECT_CALL", "ON_CALL"})
+
+
+class Uses:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._lookup, self._types = analysis.lookup, analysis.types
+        self._guesses = Guesses(analysis)
+        self._calls = Calls(analysis)
+
+    def meaning(self, site: Site) -> Meaning:
+        token = site.token
+        if not token.is_word or token.text in KEYWORDS or _is_attribute(site):
+            return Meaning()
+        declaration = site.declaration
+        if declaration and declaration.form is not Form.CONSTRUCTOR:
+            return self._declared(site, declaration)
+        frame = site.frames[-1]
+        name, first = name_ending_at(frame.tokens, frame.position)
+        previous = frame.at(first - frame.position - 1)
+        if previous.text == "template":
+            first, previous = first - 1, frame.at(first - frame.position - 2)
+        forms = _forms_of(frame, previous)
+        if len(name) > 1:
+            return self._qualified(site, name, forms)
+        if previous.text in (".", "->") and forms is ANY_FORM and not _is_trailing_return(site, first - 1):
+            return self._selected(site, first - 1)
+        if previous.text == "goto":
+            return self._label(site)
+        if site.offset in site.statement.initialisers:
+            return self._initialised(site)
+        return self._as_member_of_argument(site) or self._unqualified(site, forms)
+
+    def anything(self, name: str, reason: str) -> Meaning:
+        """Every symbol of this name, for a use that cannot be read at all."""
+        return Meaning(self._guesses.symbols(self._analysis.index.sought.get(name, ())), reason)
+
+    def _declared(self, site: Site, declaration: Declaration) -> Meaning:
+        symbol = self._analysis.symbols.of(declaration)
+        if symbol is None:
+            return self._guesses.qualified(
+                site, f"`{_quoted_name(declaration.qualifier)}` cannot be followed"
+            )
+        declares = not declaration.is_reference
+        if declaration.form is Form.FORWARD:
+            declares = not any(
+                each.form is Form.CLASS and self._analysis.symbols.of(each) == symbol
+                for each in self._analysis.index.sought.get(declaration.name, ())
+            )
+        return Meaning((symbol,), declares=declares)
+
+    def _found(self, site: Site, found: Found) -> Meaning:
+        declarations = found.declarations
+        if len(targets := self._guesses.symbols(declarations)) > 1:
+            targets = self._guesses.symbols(self._calls.viable(site, declarations))
+        if found.library is None:
+            return Meaning(targets)
+        library = library_symbol(found.library.name, site.token.text)
+        return Meaning((*targets, library), "a library has a namesake here" if targets else "")
+
+    def _qualified(self, site: Site, name: Name, forms: Forms) -> Meaning:
+        frame, scope = site.frames[-1], site.scope
+        if name[-1].text == name[-2].text and (frame.at(-1).text == "~" or frame.tokens[0].text == "using"):
+            return self.meaning(locate(scope.unit, name[-2].start))
+        owner = self._types.named(name[:-1], scope)
+        at = Place(scope.unit.path, scope.unit.in_file(site.offset))
+        found = self._lookup.qualified(owner, name[-1].text, at, forms)
+        if owner and owner.nature is Nature.NAMESPACE and not found.declarations and found.library:
+            if found.library.name == owner.name:
+                return self._guesses.missing_from(site, owner.name)
+        if found.declarations or (found.library and not found.is_open):
+            return self._found(site, found)
+        if frame.at(-1).text == "~":
+            return self._unqualified(site, TYPE_FORMS)
+        if owner is None and (by_name := self._guesses.by_qualifier(site, name[-2].text)):
+            return by_name
+        return self._guesses.qualified(site, f"what `{_quoted_name(name[:-1])}` declares is not known")
+
+    def _selected(self, site: Site, access: int) -> Meaning:
+        frame = site.frames[-1]
+        operand = operand_before(site.scope.unit.buffer, frame.tokens, access)
+        if not operand or (operand[0].text in (".", "[")):
+            return self._member(site, designated_class(self._analysis, site, access), "the type initialised")
+        expressions = self._analysis.expressions
+        owner = expressions.receiver(expressions.type_of(operand, site.scope), frame.tokens[access].text)
+        return self._member(site, owner, f"the type of `{_quoted(site, operand)}`")
+
+    def _member(self, site: Site, owner: Type | None, subject: str) -> Meaning:
+        found = self._lookup.member(owner, site.token.text) if owner else Found(is_open=True)
+        if found.declarations or (found.library and not found.is_open):
+            return self._found(site, found)
+        reason = (
+            f"`{'::'.join(owner.name)}` was not found to declare it" if owner else f"{subject} is not known"
+        )
+        return self._guesses.selected(site, reason, _is_called(site))
+
+    def _as_member_of_argument(self, site: Site) -> Meaning | None:
+        tokens, position = site.frames[-1]
+        macro = site.frames[-2].at(-1).text if len(site.frames) > 1 else ""
+        if macro not in _MEMBER_OF_TYPE and macro not in _MEMBER_OF_OBJECT:
+            return None
+        first = split(tokens)[0]
+        if position != len(first) + 1:
+            return None
+        type_of = self._types.spelled if macro in _MEMBER_OF_TYPE else self._analysis.expressions.type_of
+        return self._member(site, type_of(first, site.scope), f"the type of `{_quoted(site, first)}`")
+
+    def _initialised(self, site: Site) -> Meaning:
+        """In a constructor's list of initialisers, where a parameter hides nothing."""
+        owner = self._analysis.expressions.this(site.scope)
+        if owner is None:
+            return self._guesses.qualified(site, "the constructor's class is not known")
+        found = self._lookup.member(owner._replace(pointers=0), site.token.text)
+        return self._found(site, found) if found.declarations else self._unqualified(site, QUALIFIER_FORMS)
+
+    def _label(self, site: Site) -> Meaning:
+        labels = self._analysis.index.sought.get(site.token.text, ())
+        scopes = {
+            scope
+            for scope, _ in self._lookup.enclosing(site.scope, site.offset)
+            if scope.level is Level.FUNCTION
+        }
+        return Meaning(
+            self._guesses.symbols(
+                label
+                for label in labels
+                if label.form is Form.LABEL
+                and any(scope in scopes for scope, _ in self._lookup.enclosing(label.scope, label.start))
+            )
+        )
+
+    def _unqualified(self, site: Site, forms: Forms) -> Meaning:
+        name = site.token.text
+        if _names_a_parameter_of_a_type(site):
+            return Meaning()
+        found = self._lookup.unqualified(name, site.scope, site.offset, forms)
+        by_arguments = self._calls.found_by_arguments(site, found) if forms is ANY_FORM else []
+        if found.declarations or by_arguments:
+            if not found.library and self._calls.may_be_a_library_overload(site, found):
+                found = found._replace(library=standard.C_LIBRARY)
+            return self._found(site, found._replace(declarations=(*found.declarations, *by_arguments)))
+        if found.library:
+            return self._found(site, found)
+        return self._guesses.unfound(site, self._guesses.is_context_known(site))
+
+
+def _forms_of(frame: Frame, previous: Token) -> Forms:
+    """The kinds of declaration that a name can mean, by what stands around it."""
+    following = frame.at(2) if frame.at(1).text == ANGLES else frame.at(1)
+    if following.text == "::" or previous.text == "namespace":
+        return QUALIFIER_FORMS
+    is_destructor = frame.at(-1).text == "~" and frame.at(-2).text in (".", "->", "::")
+    return TYPE_FORMS if previous.text in CLASS_KEYS or is_destructor else ANY_FORM
+
+
+def _is_called(site: Site) -> bool:
+    frame = site.frames[-1]
+    is_wrapped = frame.at(1) is NOTHING and len(site.frames) > 1 and site.frames[-2].at(1).text == "("
+    return frame.at(1).text in ("(", ANGLES, "<") or is_wrapped
+
+
+def _is_trailing_return(site: Site, arrow: int) -> bool:
+    tokens = site.frames[-1].tokens
+    if tokens[arrow].text != "->":
+        return False
+    scope = site.scope
+    is_in_head = scope.level is Level.FUNCTION and len(site.frames) == 1 and scope.owner is not None
+    if is_in_head and scope.owner and scope.owner.form in (Form.FUNCTION, Form.CONSTRUCTOR):
+        return True
+    return (
+        scope.level is Level.FUNCTION
+        and scope.owner is None
+        and tokens[0].start < scope.start <= tokens[arrow].start
+    )
+
+
+def _is_attribute(site: Site) -> bool:
+    """The name of one, as opposed to its arguments."""
+    if len(site.frames) < 2:
+        return False
+    outer = site.frames[-3] if len(site.frames) > 2 else site.frames[-2]
+    if site.frames[-2].at(-1).text == "__declspec" or outer.at(-1).text == "__attribute__":
+        return True
+    return (
+        len(site.frames) > 2
+        and site.scope.unit.buffer.code.startswith("[[", outer.at(0).start)
+        and outer.at(0).end == site.frames[-2].at(0).end + 1
+    )
+
+
+def _names_a_parameter_of_a_type(site: Site) -> bool:
+    """As `count` does in `function<void(int count)>`."""
+    frame = site.frames[-1]
+    if len(site.frames) < 2 or frame.at(1).text not in ("", ",") or site.frames[-2].at(0).text != "(":
+        return False
+    previous = frame.at(-1)
+    if previous.text in ("*", "&", "&&"):
+        is_in_angles = len(site.frames) > 2 and site.frames[-3].at(0).text == ANGLES
+        is_aliased = site.statement.tokens[0].text == "using"
+        return (
+            (is_in_angles or is_aliased)
+            and (frame.at(-2).is_word or frame.at(-2).text == ANGLES)
+            and (
+                site.frames[-2].at(-1).text not in ("sizeof", "decltype")
+                and site.frames[-2].at(1).text in ("", ";", "const")
+            )
+        )
+    return previous.text in BUILTIN_TYPES or (
+        previous.is_word and previous.text not in KEYWORDS and not previous.text.isupper()
+    )
+
+
+def _quoted(site: Site, tokens: Tokens) -> str:
+    text = " ".join(site.scope.unit.buffer.code[tokens[0].start : tokens[-1].end][-400:].split())
+    return shown(text if len(text) <= _LONGEST_QUOTE else "..." + text[3 - _LONGEST_QUOTE :]).replace(
+        "\udcff", "_"
+    )
+
+
+def _quoted_name(name: Name) -> str:
+    return shown("::".join(part.text for part in name)).replace("\udcff", "_")
