@@ -81,7 +81,7 @@ class Project:
 
     def load_rules(self, file: StrPath | None = None, *, required: bool = True) -> Rules:
         """From `file`, else `renamer.toml`, else `[tool.renamer]` in `pyproject.toml`."""
-        return load_rules(self.root, None if file is None else self.folder / file, required=required)
+        return load_rules(self.root, None if file is None else self._given(file), required=required)
 
     def one_rule(self, old: str, new: str, *, words: bool = False, file: StrPath | None = None) -> Rules:
         """`OLD NEW` of the command line, under the repository's settings but without its other rules."""
@@ -139,7 +139,7 @@ class Project:
             raise RenamerError(
                 "already holds rules", "to see the suggestions, pass -r with a new file", source
             )
-        path = self.root / RULES_FILE if file is None else self.folder / file
+        path = self.root / RULES_FILE if file is None else self._given(file)
         create_rules_file(path, starting_rules(self._tree()))
         return path
 
@@ -160,12 +160,15 @@ class Project:
         require_settled(self.root)
         return Tree(self.root, self.jobs)
 
+    def _given(self, path: StrPath) -> Path:
+        return Path(os.path.normpath(self.folder / path))
+
     def _relative(self, path: Path) -> str:
         # The last part may be a symbolic link, which is not followed.
         return Path(os.path.relpath(path.parent.resolve() / path.name, self.root)).as_posix()
 
     def _paths_at(self, given: StrPath, tree: Tree) -> list[str]:
-        file = self.folder / given
+        file = self._given(given)
         path = self._relative(file)
         if path.partition("/")[0] == "..":
             raise RenamerError(

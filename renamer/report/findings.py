@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from renamer.model import Finding, Plan
 from renamer.report.console import styled
 from renamer.report.positions import Excerpt, Locator, plural
+from renamer.rules.literal import gitignore_literal
 from renamer.rules.rule import Rules
 
 UNDECIDED_SHOWN = 12
@@ -69,15 +70,16 @@ def _undecided_lines(locator: Locator, findings: Sequence[Finding], room: int | 
 
 
 def _ways_to_settle(findings: Sequence[Finding], rules: Rules) -> Iterator[str]:
-    origins = [rules.renames[number].origin for number in sorted({finding.rule for finding in findings})]
+    lines = sorted({rules.renames[finding.rule].line for finding in findings})
+    where = f"{rules.source}:{', '.join(map(str, lines))}"
     ways = {
         "one by one": "renamer apply -i",
         "all at once": "--undecided rename, or --undecided keep",
-        "by rule": f'undecided = "rename" or "keep", under {", ".join(origins)}',
-        "by path": f'undecided = {{ keep = ["/{findings[0].path}"], rename = ["*"] }}',
+        "by rule": f'undecided = "rename" or "keep", under {where}',
+        "by path": f'undecided = {{ keep = ["{gitignore_literal(findings[0].path)}"], rename = [] }}',
         "by line": "a comment `renamer: keep`",
     }
-    if not rules.renames[findings[0].rule].source:
+    if not rules.renames[0].source:
         del ways["by rule"], ways["by path"]
     yield "  To settle them:"
     yield from (f"    {label:12} {styled(way)}" for label, way in ways.items())

@@ -1,5 +1,6 @@
 """One self-contained HTML page for reviewers."""
 
+import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from renamer.model import Finding, Move, Plan
 from renamer.report.findings import by_reason, excerpt_of
@@ -46,7 +48,7 @@ def render_page(plan: Plan, rules: Rules, title: str, verification: "Verificatio
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"plural": plural, "number": "{:,}".format}
+    environment.filters |= {"plural": plural, "number": "{:,}".format, "breakable": _breakable}
     script = (_ASSETS / "page.js").read_text("utf-8")
     locator = Locator(plan.sources)
     moves: dict[int, list[Move]] = {}
@@ -72,6 +74,11 @@ def render_page(plan: Plan, rules: Rules, title: str, verification: "Verificatio
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
+
+
+def _breakable(name: str) -> Markup:
+    """A long name may wrap after each of its parts."""
+    return Markup("<wbr>").join(re.split(r"(?<=::)|(?<=[./])", name))
 
 
 def _groups(locator: Locator, reasons: Iterable[Sequence[Finding]]) -> list[Group]:

@@ -11,7 +11,7 @@ from renamer.rules.rule import Rule, Rules
 
 RULES_SHOWN = 8
 MOVES_SHOWN = 4  # over all rules
-REASONS_SHOWN = 6
+REASONS_SHOWN = 7
 EQUAL_STRINGS_SHOWN = 3
 
 KIND_LABELS = {
@@ -73,9 +73,9 @@ def _rule_lines(plan: Plan, rules: Rules, verbose: bool) -> Iterator[str]:
         yield "  " + styled(
             _counts(kinds[rule.number], own) or plan.notes.get(rule.number, "nothing to change")
         )
-        yield from (f"    {styled(short_move(move), dim=True)}" for move in own[:room])
-        if 0 < room < len(own):
-            yield styled(f"    and {len(own) - room:,} more", dim=True)
+        for number, move in enumerate(own[:room], 1):
+            more = f", and {len(own) - room:,} more" if number == room < len(own) else ""
+            yield f"    {styled(short_move(move) + more, dim=True)}"
     if hidden := len(rules.renames) - len(shown):
         idle = sum(
             not (kinds[number] or moves[number]) for number in kinds.keys() - {r.number for r in shown}
@@ -103,16 +103,19 @@ def _left_lines(plan: Plan, verbose: bool) -> Iterator[str]:
         return
     locator = Locator(plan.sources)
     groups = left_groups(plan)
-    shown = groups if verbose else groups[:REASONS_SHOWN]
+    shown = groups if verbose or len(groups) <= REASONS_SHOWN else groups[: REASONS_SHOWN - 1]
     width = len(f"{max(map(len, groups)):,}")
     yield ""
     yield styled(f"Left as they are: {len(plan.left):,}", bold=True)
     for group in shown:
         first = group[0]
         listed = group if verbose else group[:EQUAL_STRINGS_SHOWN] if first.code == "equal-string" else []
-        example = "" if listed else styled(f"  {locator.position(first.path, first.start)}", dim=True)
+        at = locator.position(first.path, first.start)
+        example = "" if listed else styled(f"  ({at}{', …' * (len(group) > 1)})", dim=True)
         yield f"  {len(group):>{width},}  {styled(first.reason)}{example}"
         yield from (f"  {'':{width}}    {source_line(locator, finding)}" for finding in listed)
+        if 0 < len(listed) < len(group):
+            yield styled(f"  {'':{width}}    and {len(group) - len(listed):,} more", dim=True)
     if hidden := groups[len(shown) :]:
         count = sum(map(len, hidden))
         yield styled(
