@@ -18,6 +18,7 @@ _ERRORS = (
         r"(?:.*: )?(?P<path>[^:]+):(?P<line>\d*)[^ ]* (?P<message>(?:undefined reference to|multiple def).*)"
     ),
 )
+_CMAKE_ERROR = re.compile(r"^CMake Error at (.+:\d+) \(\w+\):\n((?:  .+\n)+(?:\n    .+)?)", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _TAIL_LINES = 25
 
@@ -40,6 +41,7 @@ class Blame:
 
     def problems(self, output: str) -> tuple[Problem, ...]:
         found = []
+        output = _CMAKE_ERROR.sub(lambda found: f"{found[1]}: error: {' '.join(found[2].split())}\n", output)
         for text in self._plain(output).splitlines():
             if error := next(filter(None, (pattern.match(text) for pattern in _ERRORS)), None):
                 path, line = self._users_path(error["path"]), int(error["line"] or 0)

@@ -207,6 +207,16 @@ def test_cmake_generates_headers_and_compiles_only_what_is_reached(sample):
 
 
 @needs("cmake")
+def test_a_source_that_cmake_misses_is_traced_to_its_line(sample):
+    sample.write(SOURCES | {"CMakeLists.txt": CMAKE + "add_library(p src/area.cc src/other.cc)\n"})
+
+    problem = sample.verify(moves={"src/other.cc": "src/more.cc"}).steps[0].problems[0]
+
+    assert problem[:3] == ("CMakeLists.txt", 4, "Cannot find source file: src/other.cc")
+    assert "src/other.cc -> src/more.cc" in problem.rule
+
+
+@needs("cmake")
 def test_a_source_that_leaves_a_glob_is_a_failure(sample):
     sample.write(
         SOURCES | {"CMakeLists.txt": CMAKE + "file(GLOB all src/*.cc)\nadd_executable(app ${all})\n"}
