@@ -20,6 +20,7 @@ class Binder:
     def __init__(self, program: Program, sought: Sought) -> None:
         self._program = program
         self._sought = sought
+        program.shortcuts = sought.shortcuts
         self._families = Families(program)
         self._declared: list[Binding] = []
 

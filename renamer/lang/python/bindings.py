@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import insort
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +12,7 @@ from renamer.lang.python.syntax import Span, above, field, parts_of, unwrapped
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from renamer.lang.python.pieces import Piece
     from renamer.lang.python.scopes import Scope
 
 
@@ -66,11 +68,47 @@ def parameters_of(scope: Scope) -> Iterator[Binding]:
             yield Binding(scope.source.text(node), form, node, scope, scope, 0, scope.node.byte_range)
 
 
+def _defined(node: Node) -> tuple[Node, Form]:
+    node = field(node, "definition") if node.type == "decorated_definition" else node
+    return field(node, "name"), Form.CLASS if node.type == "class_definition" else Form.FUNCTION
+
+
+class _ModuleBindings(Mapping[str, list[Binding]]):
+    """A module's bindings, where asking for a definition's name is what parses it."""
+
+    def __init__(self, scope: Scope, known: dict[str, list[Binding]]) -> None:
+        self._scope = scope
+        self._known = known
+        self._unread: dict[str, list[Piece]] = {}
+        for piece in scope.source.pieces.definitions:
+            self._unread.setdefault(name := scope.source.between(*piece.name), []).append(piece)
+            known.setdefault(name, [])
+
+    def __getitem__(self, name: str) -> list[Binding]:
+        scope, found = self._scope, self._known[name]
+        for piece in self._unread.pop(name, ()):
+            node = scope.node_at(*piece.name)
+            form = _defined(above(node))[1] if above(node).type.endswith("_definition") else Form.ASSIGNED
+            binding = Binding(name, form, node, scope, scope, piece.end, scope.span)
+            insort(found, binding, key=lambda other: other.effect)
+        return found
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._known
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._known)
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+
 class Written:
     """One pass over a scope's statements, which does not enter expressions."""
 
     def __init__(self, scope: Scope) -> None:
-        self.bindings: dict[str, list[Binding]] = {}
+        self._bindings: dict[str, list[Binding]] = {}
+        self.imports: list[Binding] = []
         self.stars: list[Binding] = []
         self.foreign: dict[str, str] = {}  # name -> "global" or "nonlocal"
         self.attributes: list[Node] = []  # assigned, such as `self.x`
@@ -79,6 +117,8 @@ class Written:
         self._block: Span = (0, len(scope.source.data) + 1)
         self._loops: tuple[Span, ...] = ()
         self._read(scope.node)
+        is_in_pieces = scope.kind.name == "MODULE" and scope.source.pieces.definitions
+        self.bindings = _ModuleBindings(scope, self._bindings) if is_in_pieces else self._bindings
 
     def _read(self, node: Node) -> None:
         kind = self._scope.kind.name
@@ -89,14 +129,16 @@ class Written:
                 if clause.type == "for_in_clause":
                     self._target(field(clause, "left"), 0)
         else:
-            self.bindings = {found.name: [found] for found in self._scope.parameters}
+            self._bindings = {found.name: [found] for found in self._scope.parameters}
             self._statements(node if kind in ("MODULE", "DOCTEST") else field(node, "body"))
             self._walruses()
 
     def _bind(self, node: Node, form: Form, effect: int) -> None:
         scope = self._scope
         found = Binding(scope.source.text(node), form, node, scope, scope, effect, self._block, self._loops)
-        (self.stars if form is Form.STAR else self.bindings.setdefault(found.name, [])).append(found)
+        (self.stars if form is Form.STAR else self._bindings.setdefault(found.name, [])).append(found)
+        if form in (Form.IMPORT, Form.ALIAS, Form.STAR):
+            self.imports.append(found)
 
     def _statements(self, block: Node) -> None:
         for node in block.named_children:
@@ -108,7 +150,7 @@ class Written:
             elif kind in _BRANCHING:
                 self._branches(node)
             elif kind.endswith("_definition"):
-                self._definition(node)
+                self._bind(*_defined(node), node.end_byte)
             elif kind in ("import_statement", "import_from_statement"):
                 self._import(node)
             elif kind in ("for_statement", "while_statement"):
@@ -136,11 +178,6 @@ class Written:
                     self._bind(name, Form.TYPE, node.start_byte)
             case "ERROR":
                 self._statements(node)
-
-    def _definition(self, node: Node) -> None:
-        node = field(node, "definition") if node.type == "decorated_definition" else node
-        form = Form.CLASS if node.type == "class_definition" else Form.FUNCTION
-        self._bind(field(node, "name"), form, node.end_byte)
 
     def _assignment(self, node: Node | None) -> None:
         while node is not None and node.type in ("assignment", "augmented_assignment"):
@@ -217,11 +254,12 @@ class Written:
             holder = next(scope for scope in site.scope.outward() if scope.kind.name != "COMPREHENSION")
             if holder is not self._scope or site.parents[0].type != "named_expression":
                 continue
-            block = next((node for node in site.parents if node.type == "block"), site.parents[-1])
-            self._block = block.byte_range
+            self._block = next(
+                (node.byte_range for node in site.parents if node.type == "block"), holder.span
+            )
             name = field(site.parents[0], "name")
             self._bind(name, Form.ASSIGNED, site.parents[0].end_byte)
-            found = self.bindings[holder.source.text(name)]
+            found = self._bindings[holder.source.text(name)]
             if site.scope is not holder:  # the comprehension may run any number of times
                 found[-1] = found[-1]._replace(scope=site.scope)
             found.sort(key=lambda binding: binding.effect)

@@ -10,6 +10,7 @@ from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.lookups import Lookup, Sighting, sightings
 from renamer.lang.python.meaning import Meaning
 from renamer.lang.python.scopes import ScopeKind
+from renamer.lang.python.syntax import positions
 from renamer.lang.python.templates import Gap, fixed_text, pattern_of
 from renamer.lang.python.values import is_mangled
 from renamer.model import Occurrence, Role
@@ -49,27 +50,26 @@ class Built:
 
     def occurrences(self, spelled: Mapping[str, Collection[str]]) -> Iterator[Occurrence]:
         """`spelled` gives the sought names that each file holds."""
-        for path, data in self._program.contents.items():
-            for sighting in sightings(data):
-                names = {*self._near(sighting, path, data), *spelled.get(path, ())}
-                by_class = sighting.names_a_class and self._classes
-                if (names or by_class) and (
-                    lookup := self._program.lookups.at(self._program.source(path), sighting)
-                ):
+        program = self._program
+        for path, seen in sorted(sightings(program.contents).items()):
+            for sighting in seen:
+                names = {*self._near(sighting, path, program.contents[path]), *spelled.get(path, ())}
+                by_class = self._classes and b".__name__" in sighting.window
+                if (names or by_class) and (lookup := program.lookups.at(program.source(path), sighting)):
                     yield from self._at(lookup, sorted(names))
         for binding in self._declared:
             yield from self._mangled(binding)
 
     def _near(self, sighting: Sighting, path: str, data: bytes) -> Iterator[str]:
         """The names that a look-up may reach, going by its text alone."""
-        if affixes := tuple(sighting.affixes):
+        if affixes := sighting.affixes:
             yield from (name for name in self._names if name.startswith(affixes) or name.endswith(affixes))
         yield from self._by_path.get(path, ())
         word = sighting.holder
-        for holder in [
-            word,
-            *re.findall(rb"(\w+)(?: as %b\b)" % word, data[: data.rfind(b" as " + word) + 80][-200:]),
-        ]:
+        aliased = (
+            data[max(start - 80, 0) : start].rpartition(b" ")[2] for start in positions(data, b" as " + word)
+        )
+        for holder in (word, *(name.rpartition(b".")[2] for name in aliased)):
             yield from self._by_holder.get(holder, ())
         if word not in (b"self", b"cls"):  # it may be an instance of a class that the file names
             classes = (holder for holder in self._by_holder if holder[:1].isupper() and holder in data)

@@ -79,7 +79,7 @@ class Reader:
         meaning = self._at(site, hit)
         if (
             meaning.role in (Role.USE, Role.DECLARATION)
-            and self._source.scope.node.has_error
+            and (site.parents or [site.node])[-1].has_error
             and _is_unparsed(site)
         ):
             declared = self._program.declarations.named(hit.name)

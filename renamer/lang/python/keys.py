@@ -56,7 +56,7 @@ class Keys:
         spelled = b"**" + source.data[variable.start_byte : variable.end_byte]
         is_local = scope.kind is ScopeKind.FUNCTION and source.text(variable) in scope.bindings
         within = scope if is_local else source.scope
-        for start in positions(source.data, spelled, *within.node.byte_range):
+        for start in positions(source.data, spelled, *within.span):
             use = within.at(start, start + len(spelled))
             if use.node.type == "dictionary_splat" and use.node.end_byte == start + len(spelled):
                 yield from [(use.parents[1], use.scope)] if use.parents[0].type == "argument_list" else []

@@ -40,9 +40,8 @@ class Python:
 
     def member(self, path: str, holder: "Node", name: str) -> tuple[tuple[Symbol, ...], str]:
         """The targets and the guess for an attribute of an expression in a file's parse."""
-        meaning = self.program.guesses.member_of(
-            holder, name, self.program.source(path).scope.locate(holder).scope
-        )
+        site = self.program.source(path).scope.at(*holder.byte_range)
+        meaning = self.program.guesses.member_of(site.node, name, site.scope)
         return meaning.targets, meaning.guess
 
     def declared_names(self, paths: Sequence[str], qualifier: tuple[str, ...]) -> set[str]:

@@ -11,7 +11,6 @@ from importlib.machinery import BuiltinImporter, ExtensionFileLoader
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python import environment
-from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
 from renamer.lang.python.values import Class, Outside, Route, Stage, Value
@@ -178,20 +177,18 @@ class Libraries:
     def imported_by(self, source: Source) -> list[Route]:
         """The modules without source in the repository that a file imports."""
         if source not in self._imports:
-            scopes = dict.fromkeys(site.scope for site in source.sites(b"import"))
-            bindings = [b for scope in scopes for found in scope.written.bindings.values() for b in found]
-            bindings += [star for scope in scopes for star in scope.written.stars]
-            routes = (route for binding in bindings for route in self._outside_modules(binding))
-            self._imports[source] = list(dict.fromkeys(routes))
+            scopes = dict.fromkeys(site.scope for site in source.statements(b"import"))
+            imports = (binding for scope in scopes for binding in scope.written.imports)
+            modules = (module for binding in imports for module in self._program.names.named_modules(binding))
+            self._imports[source] = list(
+                dict.fromkeys(filter(None, map(self._route_without_source, modules)))
+            )
         return self._imports[source]
 
-    def _outside_modules(self, binding: Binding) -> Iterator[Route]:
-        if binding.form in (Form.IMPORT, Form.ALIAS, Form.STAR):
-            for module in self._program.names.named_modules(binding):
-                if isinstance(module, Outside):
-                    yield module.route
-                elif module.files and not self._program.sources_of(module):
-                    yield module.parts
+    def _route_without_source(self, module: Module | Outside) -> Route:
+        if isinstance(module, Outside):
+            return module.route
+        return module.parts if module.files and not self._program.sources_of(module) else ()
 
 
 def _runtime_route(route: Route) -> Route:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python.guesses import brief
 from renamer.lang.python.meaning import NOTHING, Meaning
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
-from renamer.lang.python.syntax import above, field, is_field, positions
+from renamer.lang.python.syntax import above, field, finder, is_field
 from renamer.lang.python.templates import Gap, Template, Templates, fixed_text, pattern_of
 from renamer.lang.python.values import UNKNOWN, Class, Instance, Outside, Super, Values
 from renamer.model import Kind
@@ -24,24 +24,31 @@ if TYPE_CHECKING:
 
 ATTRIBUTE_FUNCTIONS = ("getattr", "hasattr", "setattr", "delattr")
 GETTERS = ("attrgetter", "methodcaller")
-TOKENS = (b"attr(", b"globals()", b"__dict__", b"vars(", b"attrgetter(", b"methodcaller(")
 _NOT_A_LITERAL = rb"""\s*+(?!["'][\w.]*["']\s*[,)\]])"""
-_LOOK_UP = (
-    rb"(?:(?:get|set|has|del)attr\(\s*((?:[^,()]|\([^()]*\))+),"
-    rb"|(?:globals\(\)|([\w.]+)\.__dict__|vars\(([\w.]+)\))(?:\[|\.get\()"
-    rb"|attrgetter\(|methodcaller\()" + _NOT_A_LITERAL
-)
-_AFFIX = rb"""["'](\w+)(?:["']\s*[+,]|[{%])|(?:[+,]\s*["']|\}|%[sd])(\w+)["']"""
+_INDEXED = rb"(?:\[|\.get\()"
+_LOOK_UPS = {  # what to search for, and what stands from there to the name
+    b"attr(": rb"(?:(?<=[gs]et)|(?<=has|del))attr\(((?:[^,()]|\([^()]*\))++),",
+    b"globals()": rb"globals()\(\)" + _INDEXED,
+    b"__dict__": rb"__dict__()" + _INDEXED,
+    b"vars(": rb"vars\(([\w.]+)\)" + _INDEXED,
+    b"attrgetter(": rb"attrgetter()\(",
+    b"methodcaller(": rb"methodcaller()\(",
+}
+_AFFIX = rb"""["'](\w+)(?:["']\s*[+,]|[{%])|[+,]\s*["'](\w+)["']|\}(\w+)["']|%[sd](\w+)["']"""
 _WINDOW = 1200  # bytes before a look-up in which its name is put together
 
 
 class Sighting(NamedTuple):
     """What looks like a look-up, before any parsing."""
 
-    at: int  # just before the name
+    at: int  # of the name
     holder: bytes  # the last word of the object
-    affixes: frozenset[str]  # of strings nearby that are joined to something
-    names_a_class: bool
+    window: bytes
+
+    @property
+    def affixes(self) -> tuple[str, ...]:
+        """The strings nearby that are joined to something."""
+        return tuple({b"".join(groups).decode() for groups in re.findall(_AFFIX, self.window)})
 
 
 class Lookup(NamedTuple):
@@ -56,23 +63,23 @@ class Lookup(NamedTuple):
         return f"`{brief(self.node, self.scope)}` may give the name at run time"
 
 
-@lru_cache(maxsize=1 << 16)
-def sightings(data: bytes) -> list[Sighting]:
-    found = {}
-    for token in TOKENS:
-        for start in positions(data, token):
-            line = max(data.rfind(b"\n", 0, start) + 1, start - 80)
-            matches = re.compile(_LOOK_UP).finditer(data, line, start + 400)
-            if match := next((match for match in matches if match.start() <= start < match.end()), None):
-                window = data[max(start - _WINDOW, 0) : match.end() + 200]
-                words = re.findall(rb"\w+", match[1] or match[2] or match[3] or b"")
-                affixes = frozenset(
-                    (prefix or suffix).decode() for prefix, suffix in re.findall(_AFFIX, window)
-                )
-                found[match.end()] = Sighting(
-                    match.end(), words[-1] if words else b"", affixes, b".__name__" in window
-                )
-    return list(found.values())
+def sightings(contents: Mapping[str, bytes]) -> dict[str, list[Sighting]]:
+    """By path, for the files that have any."""
+    found: dict[str, list[Sighting]] = {}
+    for token, pattern in _LOOK_UPS.items():
+        find = finder(token)
+        for path, data in contents.items():
+            for _, start, _ in find(data):
+                if match := _compiled(pattern).match(data, start):
+                    holder = re.findall(rb"\w+", match[1] or data[max(start - 60, 0) : start])[-1:]
+                    window = data[max(start - _WINDOW, 0) : match.end() + 200]
+                    found.setdefault(path, []).append(Sighting(match.end(), b"".join(holder), window))
+    return found
+
+
+@cache
+def _compiled(pattern: bytes) -> re.Pattern[bytes]:
+    return re.compile(pattern + _NOT_A_LITERAL)
 
 
 def namespace_holder(dictionary: Node, scope: Scope, program: Program) -> Values | None:
@@ -91,12 +98,15 @@ class Lookups:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._templates = Templates(program)
+        self._sightings: dict[Source, list[Sighting]] = {}
         self._known: dict[tuple[Source, int], Lookup | None] = {}
 
     def within(self, scope: Scope) -> Iterator[Lookup]:
-        start, end = scope.node.byte_range
-        seen = (sighting for sighting in sightings(scope.source.data) if start <= sighting.at < end)
-        return filter(None, (self.at(scope.source, sighting) for sighting in seen))
+        source, (start, end) = scope.source, scope.span
+        if source not in self._sightings:
+            self._sightings[source] = sightings({"": source.data}).get("", [])
+        seen = (sighting for sighting in self._sightings[source] if start <= sighting.at < end)
+        return filter(None, (self.at(source, sighting) for sighting in seen))
 
     def at(self, source: Source, sighting: Sighting) -> Lookup | None:
         if (source, sighting.at) not in self._known:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python.scopes import Scope
-from renamer.lang.python.syntax import positions
+from renamer.lang.python.syntax import finder, positions
 
 if TYPE_CHECKING:
     from renamer.lang.python.program import Program
 
 _WORD = rb"[\w\x80-\xff]+"
+_CLASS_HEADER = rb"(?s)class +(%b) *(?:\[[^\n]*?\])?\((.{0,2000}?)\)\s*:" % _WORD
 
 
 class Header(NamedTuple):
@@ -22,7 +23,6 @@ class Header(NamedTuple):
     path: str
     start: int
     name: bytes
-    bases: tuple[bytes, ...] = ()  # every word within the brackets, and what those are assigned from
     several: bool = False  # whether it may have more than one base
 
 
@@ -42,7 +42,7 @@ class Outline:
                     derived = self._derived.get(base, ())
                     found |= dict.fromkeys(derived)
                     waiting += [header.name for header in derived] + self._aliases.get(base, [])
-            self._heirs[name] = list(found)
+            self._heirs[name] = sorted(found)
         return self._heirs[name]
 
     def functions(self, name: str) -> Iterator[Scope]:
@@ -60,21 +60,33 @@ class Outline:
 
     @cached_property
     def _derived(self) -> dict[bytes, list[Header]]:
+        """By each word within the brackets."""
         derived: dict[bytes, list[Header]] = {}
+        header, words = re.compile(_CLASS_HEADER).match, re.compile(_WORD).findall
         for path, data in self._program.contents.items():
-            for header in _classes(path, data):
-                for base in header.bases:
-                    derived.setdefault(base, []).append(header)
+            for _, start, _ in finder(b"class ")(data):
+                if match := header(data, start):
+                    found = Header(path, start, match[1], b"," in match[2])
+                    for base in words(match[2]):
+                        derived.setdefault(base, []).append(found)
         return derived
 
     @cached_property
     def _aliases(self) -> dict[bytes, list[bytes]]:
-        """The names that imports give to a name, where a class has them as a base."""
+        """The names that imports and assignments give to a name, where a class has them as a base."""
         aliases: dict[bytes, list[bytes]] = {}
-        for data in self._program.contents.values():
-            for name, alias in _renamed_imports(data):
-                if alias in self._derived:
-                    aliases.setdefault(name, []).append(alias)
+        contents, word = self._program.contents, re.compile(_WORD)
+        for data in contents.values():
+            for _, start, end in finder(b" as ")(data):
+                if (alias := word.match(data, end)) and alias[0] in self._derived:
+                    name = word.findall(data, max(start - 100, 0), start)[-1:]
+                    aliases.setdefault(b"".join(name), []).append(alias[0])
+        classes = {header.name for headers in self._derived.values() for header in headers}
+        for base in self._derived.keys() - classes:
+            for data in {contents[header.path] for header in self._derived[base]}:
+                for start in positions(data, base + b" = "):
+                    for name in word.findall(data, start + len(base), data.find(b"\n", start)):
+                        aliases.setdefault(name, []).append(base)
         return aliases
 
     @cached_property
@@ -84,41 +96,3 @@ class Outline:
             for match in re.finditer(rb"def +(%b)" % _WORD, data):
                 functions.setdefault(match[1], []).append(Header(path, match.start(), match[1]))
         return functions
-
-
-@lru_cache(maxsize=1 << 16)
-def _classes(path: str, data: bytes) -> list[Header]:
-    found = []
-    for start in positions(data, b"class "):
-        if match := _class_header().match(data, start):
-            bases = re.findall(_WORD, match[2])
-            bases += [
-                word for base in bases if b"class " + base not in data for word in _assigned_from(base, data)
-            ]
-            found.append(Header(path, start, match[1], tuple(dict.fromkeys(bases)), b"," in match[2]))
-    return found
-
-
-@lru_cache(maxsize=1)
-def _class_header() -> re.Pattern[bytes]:
-    return re.compile(rb"class +(%b) *(?:\[[^\n]*?\])?\((.{0,2000}?)\)\s*:" % _WORD, re.DOTALL)
-
-
-def _assigned_from(name: bytes, data: bytes) -> Iterator[bytes]:
-    for start in positions(data, name + b" = "):
-        yield from re.findall(_WORD, data[start + len(name) : data.find(b"\n", start)])
-
-
-@lru_cache(maxsize=1 << 16)
-def _renamed_imports(data: bytes) -> list[tuple[bytes, bytes]]:
-    found = []
-    for start in positions(data, b" as "):
-        before, after = (
-            data[max(start - 100, 0) : start].split(),
-            data[start + 4 : start + 100].split(maxsplit=1),
-        )
-        if before and after:
-            found.append(
-                (before[-1].rpartition(b"(")[2].rpartition(b",")[2], after[0].partition(b",")[0].rstrip(b")"))
-            )
-    return found

@@ -32,6 +32,7 @@ class Program:
     def __init__(self, tree: Tree, modules: Modules) -> None:
         self.tree = tree
         self.modules = modules
+        self.shortcuts = True  # whether files are parsed piece by piece
         self.names = Names(self)
         self.classes = Classes(self)
         self.types = Types(self)
@@ -66,7 +67,9 @@ class Program:
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
-            self._sources[path] = Source(path, self.tree.read(path), self.modules.of(path))
+            self._sources[path] = Source(
+                path, self.tree.read(path), self.modules.of(path), whole=not self.shortcuts
+            )
         return self._sources[path]
 
     def sources_of(self, module: Module) -> list[Source]:

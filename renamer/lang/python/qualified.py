@@ -1,5 +1,6 @@
 """Qualified names in rules and comments."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from renamer.lang.filetypes import language_of
@@ -10,6 +11,8 @@ from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.source import Source
 from renamer.lang.python.values import Class, Function
 from renamer.model import Place, Symbol
+
+_UP_TO_A_FUNCTION = rb"[^\n]*\n(?:[ \t]*[#@][^\n]*\n)*[ \t]*(?:async )?def\b"
 
 
 def look_up(program: Program, parts: Sequence[str], at: Place | None) -> tuple[Symbol, ...]:
@@ -27,15 +30,12 @@ def look_up(program: Program, parts: Sequence[str], at: Place | None) -> tuple[S
 def _documented(source: Source, offset: int) -> Scope:
     """The scope that a comment stands in, or whose definition follows it directly."""
     site = source.scope.at(offset, offset + 1)
+    stands_alone = source.data[source.data.rfind(b"\n", 0, offset) + 1 : offset].lstrip().startswith(b"#")
+    if stands_alone and (following := re.compile(_UP_TO_A_FUNCTION).match(source.data, offset)):
+        site = source.scope.at(following.end() - 3, following.end())
     if site.parents and site.parents[0].type in ("function_definition", "class_definition"):
         return site.scope.definition(site.parents[0])
-    node = site.node
-    while node.type == "comment" and (following := node.next_named_sibling):
-        if source.data.count(b"\n", node.end_byte, following.start_byte) > 1:
-            break
-        node = following
-    definition = node.child_by_field_name("definition") or node
-    return site.scope.child(definition) if definition.type == "function_definition" else site.scope
+    return site.scope
 
 
 def declared_names(program: Program, paths: Sequence[str], qualifier: tuple[str, ...]) -> set[str]:

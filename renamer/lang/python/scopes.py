@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python.bindings import Binding, Form, Written, parameters_of
-from renamer.lang.python.syntax import decorators_of, field
+from renamer.lang.python.syntax import Span, decorators_of, field
 from renamer.model import Kind, Symbol
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class Scope:
         """Where a node within this scope stands. `root` is that of its fragment, if it is in one."""
         scope = self
         parents: list[Node] = []
-        current = root or self.node
+        current = root or self._root_at(node.start_byte)
         while current != node and (child := current.child_with_descendant(node)):
             if current.type in _OPENED_BY:
                 opened = scope.child(current) if parents or root else self
@@ -85,7 +86,18 @@ class Scope:
         return Site(node, scope, parents[::-1])
 
     def at(self, start: int, end: int) -> Site:
-        return self.locate(self.node.descendant_for_byte_range(start, end) or self.node)
+        return self.locate(self.node_at(start, end))
+
+    def node_at(self, start: int, end: int) -> Node:
+        root = self._root_at(start)
+        return root.descendant_for_byte_range(start, end) or root
+
+    def _root_at(self, offset: int) -> Node:
+        return self.source.pieces.root_at(offset) if self.kind is ScopeKind.MODULE else self.node
+
+    @property
+    def span(self) -> Span:
+        return (0, len(self.source.data)) if self.kind is ScopeKind.MODULE else self.node.byte_range
 
     def _serving(self, child: Node, node: Node) -> Scope:
         """This scope, or the one around it for the parts of its header that are evaluated there."""
@@ -156,18 +168,20 @@ class Scope:
         return Written(self)
 
     @cached_property
-    def bindings(self) -> dict[str, list[Binding]]:
+    def bindings(self) -> Mapping[str, list[Binding]]:
         """What binds each of its names, in order; inner scopes' `global` and `nonlocal` assignments last."""
-        written = self.written
-        own = {name: found for name, found in written.bindings.items() if name not in written.foreign}
+        own, foreign = self.written.bindings, self.written.foreign
+        if foreign and self.holder:
+            own = {name: found for name, found in own.items() if name not in foreign}
         keyword = {ScopeKind.MODULE: b"global", ScopeKind.FUNCTION: b"nonlocal"}.get(self.kind)
-        inner = dict.fromkeys(site.scope for site in self.source.sites(keyword, self)) if keyword else {}
+        inner = dict.fromkeys(site.scope for site in self.source.statements(keyword, self)) if keyword else {}
+        far: dict[str, list[Binding]] = {}
         for scope in inner:
-            for name in scope.written.foreign:
+            for name in scope.written.foreign.keys() & scope.written.bindings.keys():
                 if scope is not self and scope._foreign_owner(name) is self:
-                    far = [found._replace(owner=self) for found in scope.written.bindings.get(name, ())]
-                    own[name] = own.get(name, []) + far
-        return {name: found for name, found in own.items() if found}
+                    assigned = [found._replace(owner=self) for found in scope.written.bindings[name]]
+                    far[name] = far.get(name, own.get(name, [])) + assigned
+        return ChainMap(far, own) if far else own  # type: ignore[arg-type]
 
     def _foreign_owner(self, name: str) -> Scope | None:
         if self.written.foreign[name] == "global":

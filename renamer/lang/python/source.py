@@ -2,32 +2,43 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from renamer.lang.python import syntax
 from renamer.lang.python.modules import Module
+from renamer.lang.python.pieces import Pieces, pieces_of
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
 from renamer.lang.python.syntax import Span, field, parts_of, positional_arguments
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_BEFORE_A_STATEMENT = rb"(?:\xef\xbb\xbf)?(?:[^#]*[:;])?\s*(?:from\s+[\w.\x80-\xff]+\s*)?"
+
 
 class Source:
-    def __init__(self, path: str, data: bytes, module: Module, outside: bool = False) -> None:
+    def __init__(
+        self, path: str, data: bytes, module: Module, outside: bool = False, whole: bool = False
+    ) -> None:
         self.path = path
         self.data = data
         self.module = module
         self.outside = outside
         self.is_stub = path.endswith(".pyi")
         self.codec = "utf-8" if data.isascii() else syntax.encoding(data)
+        self._whole = whole
         self._fragments: dict[tuple[Span, ...], Node] = {}
 
     @cached_property
+    def pieces(self) -> Pieces:
+        return pieces_of(self.data, self._whole)
+
+    @cached_property
     def scope(self) -> Scope:
-        return Scope(ScopeKind.MODULE, syntax.parse(self.data), self, None)
+        return Scope(ScopeKind.MODULE, self.pieces.rest, self, None)
 
     def fragment(self, *spans: Span) -> Node:
         """The tree of code within a string or a document."""
@@ -51,10 +62,22 @@ class Source:
     def sites(self, token: bytes, within: Scope | None = None) -> Iterator[Site]:
         """Where a keyword, an operator or a name stands as code."""
         scope = within or self.scope
-        for start in syntax.positions(self.data, token, scope.node.start_byte, scope.node.end_byte):
-            node = scope.node.descendant_for_byte_range(start, start + len(token))
-            if node and node.byte_range == (start, start + len(token)) and node.type != "string_content":
+        for start in syntax.positions(self.data, token, *scope.span):
+            end = start + len(token)
+            if token[-1:].isalpha() and _is_within_a_word(self.data, start, end):
+                continue
+            node = scope.node_at(start, end)
+            if node.byte_range == (start, end) and node.type != "string_content":
                 yield scope.locate(node)
+
+    def statements(self, keyword: bytes, within: Scope | None = None) -> Iterator[Site]:
+        """Like `sites`, for a keyword of statements. Prose that holds the word costs no parse."""
+        scope = within or self.scope
+        for start in syntax.positions(self.data, keyword, *scope.span):
+            before, end = self.data[self.data.rfind(b"\n", 0, start) + 1 : start], start + len(keyword)
+            if not _is_within_a_word(self.data, start, end) and re.fullmatch(_BEFORE_A_STATEMENT, before):
+                site = scope.at(start, end)
+                yield from [site] if site.node.type == keyword.decode() else []
 
     def last_name(self, node: Node) -> str:
         """The `c` of `a.b.c`, `a.b.c(...)` or `a.b.c[...]`."""
@@ -85,3 +108,7 @@ class Source:
             if node.type == "keyword_argument" and self.text(field(node, "name")) == keyword:
                 return field(node, "value")
         return None
+
+
+def _is_within_a_word(data: bytes, start: int, end: int) -> bool:
+    return any(byte.isalnum() or byte == b"_" for byte in (data[start - 1 : start], data[end : end + 1]))

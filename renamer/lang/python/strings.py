@@ -11,7 +11,7 @@ from renamer.lang.python.fixtures import is_run_by_pytest
 from renamer.lang.python.guesses import brief
 from renamer.lang.python.keys import Keys
 from renamer.lang.python.keywords import joined
-from renamer.lang.python.lookups import ATTRIBUTE_FUNCTIONS, GETTERS, Lookup, namespace_holder, sightings
+from renamer.lang.python.lookups import ATTRIBUTE_FUNCTIONS, GETTERS, Lookup, namespace_holder
 from renamer.lang.python.meaning import DATA, Meaning
 from renamer.lang.python.routes import dotted_around, is_entry_point
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
@@ -224,7 +224,7 @@ class Strings:
         lookups, source = self._program.lookups, site.scope.source
         start = site.node.children[0].end_byte
         in_list = site.parents[0].type in ("list", "tuple", "set", "pair", "expression_list", "assignment")
-        for lookup in lookups.within(source.scope) if sightings(source.data) else ():
+        for lookup in lookups.within(source.scope):
             for piece, *rest in filter(None, lookup.templates):
                 is_default = isinstance(piece, Argument) and _heads(piece.function, start)
                 if not rest and (

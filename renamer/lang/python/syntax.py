@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node, Parser
+    from tree_sitter import Language, Node
 
 Span = tuple[int, int]
 
 _COOKIE = rb"(?:[ \t\f]*(?:#[^\n]*)?\r?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)"
 _BYTE_TO_LETTER = bytes(byte if byte < 128 else ord("a") + byte % 26 for byte in range(256))
-_COMMENT_OR_STRING = (
+COMMENT_OR_STRING = (
     rb"#[^\n]*"
     rb'|"""(?:[^"\\]++|\\.|"(?!""))*+(?:"""|\Z)|"(?:[^"\\\n]++|\\\r?.)*+"'
     rb"|'''(?:[^'\\]++|\\.|'(?!''))*+(?:'''|\Z)|'(?:[^'\\\n]++|\\\r?.)*+'"
@@ -31,30 +31,26 @@ def grammar() -> Language:
     return Language(tree_sitter_python.language())
 
 
-@cache
-def _parser() -> Parser:
-    from tree_sitter import Parser
-
-    return Parser(grammar())
-
-
 @lru_cache(maxsize=4096)
 def parse(data: bytes) -> Node:
     """The root of a file's tree. Take a node's text from `data`, not from the node."""
-    text = readable(data)
-    root = _parser().parse(text).root_node
-    if root.has_error and (plainer := _within_the_grammar(text)) != text:
-        second = _parser().parse(plainer).root_node
-        return root if second.has_error else second
-    return root
+    return parse_spans(readable(data), [(0, len(data))])
 
 
 def parse_spans(text: bytes, spans: Sequence[Span]) -> Node:
-    """The tree of code that stands within other text, such as a doctest."""
+    """The tree of some parts of a readable text, such as the lines of a doctest."""
     from tree_sitter import Parser, Range
 
     ranges = [Range((row, 0), (row + 1, 0), start, end) for row, (start, end) in enumerate(spans)]
-    return Parser(grammar(), included_ranges=ranges).parse(text).root_node
+    parser = Parser(grammar(), included_ranges=ranges)
+    root = parser.parse(text).root_node
+    if not root.has_error:
+        return root
+    plainer = bytearray(text)
+    for start, end in spans:
+        plainer[start:end] = _within_the_grammar(text[start:end])
+    second = parser.parse(bytes(plainer)).root_node
+    return root if second.has_error else second
 
 
 def encoding(data: bytes) -> str:
@@ -81,7 +77,7 @@ def readable(data: bytes) -> bytes:
 
 def masked(data: bytes) -> list[Span]:
     """The spans of comments and strings; a string starts at its quote."""
-    return [match.span() for match in re.finditer(_COMMENT_OR_STRING, readable(data), re.DOTALL)]
+    return [match.span() for match in re.finditer(COMMENT_OR_STRING, readable(data), re.DOTALL)]
 
 
 def _within_the_grammar(text: bytes) -> bytes:
@@ -94,7 +90,7 @@ def _within_the_grammar(text: bytes) -> bytes:
         start, end = header.start(), header.end() - 1
         plain[start:end] = text[start:end].replace(b"=", b":")
     depth = 0
-    for token in re.finditer(_COMMENT_OR_STRING + rb"|[][(){}]|\n", text, re.DOTALL):
+    for token in re.finditer(COMMENT_OR_STRING + rb"|[][(){}]|\n", text, re.DOTALL):
         first = token[0][:1]
         depth += (first in b"([{") - (first in b")]}")
         if depth > 0 and first in b"#\n":
@@ -106,6 +102,14 @@ def positions(data: bytes, needle: bytes, start: int = 0, end: int | None = None
     while (start := data.find(needle, start, end)) >= 0:
         yield start
         start += len(needle)
+
+
+@cache
+def finder(needle: bytes) -> Callable[[bytes], list[tuple[int, int, int]]]:
+    """Gives (0, start, end) for each place of a needle, several times faster than `bytes.find` would."""
+    from ahocorasick_rs import BytesAhoCorasick
+
+    return BytesAhoCorasick([needle]).find_matches_as_indexes
 
 
 def parts_of(node: Node) -> list[Node]:

@@ -120,7 +120,8 @@ class Variables:
                 return types.of(field(parent, "value"), scope)
             case "for_statement" | "for_in_clause":
                 iterable = field(parent, "right")
-                return types.items(types.of(iterable, scope.locate(iterable).scope)) or UNKNOWN
+                around = scope.locate(iterable).scope if parent.type == "for_in_clause" else scope
+                return types.items(types.of(iterable, around)) or UNKNOWN
             case "as_pattern_target":
                 subject, holder = parts_of(above(parent))[0], above(above(parent))
                 if holder.type == "except_clause":
