@@ -75,9 +75,10 @@ class Layout:
     def __init__(self, tree: Tree, origins: Mapping[str, str] | None = None) -> None:
         self.tree = tree
         self._origins = origins or {}
-        self._moved = set(self._origins.values())
+        self._moved = {*self._origins, *self._origins.values()}
         self._arrived = sorted(self._origins)
         self._has_folder: dict[str, bool] = {}
+        self._stems: dict[str, set[str]] = {}
         self._arrivals: dict[str, list[str]] = {}
         for path in self._origins:
             self._arrivals.setdefault(name_of(path), []).append(path)
@@ -118,6 +119,15 @@ class Layout:
         if folder not in self._has_folder:
             self._has_folder[folder] = any(self.under(folder))
         return self._has_folder[folder]
+
+    def stems_in(self, folder: str) -> set[str]:
+        """The names of its files and folders, each up to its first dot."""
+        if folder not in self._stems:
+            skipped = len(folder) + bool(folder)
+            self._stems[folder] = {
+                path[skipped:].partition("/")[0].partition(".")[0] for path in self.under(folder)
+            }
+        return self._stems[folder]
 
     def folders_named(self, name: str) -> Sequence[str]:
         return self._folders_by_name.get(name, ())

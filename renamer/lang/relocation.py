@@ -10,6 +10,7 @@ from renamer.lang.cpp.guards import GuardChange, rebuilt_guards
 from renamer.lang.filetypes import CPP_SOURCES, is_changelog
 from renamer.lang.layout import Layout, ancestors, folder_of, name_of
 from renamer.model import Move, Moves
+from renamer.repo.listing import submodules
 from renamer.repo.search import is_binary
 from renamer.repo.tree import Tree
 from renamer.rules.paths import patterns_of
@@ -97,6 +98,26 @@ class Shift:
                 return move.rule
         return next(iter(self.moves.values())).rule
 
+    def extensions_of(self, stem: str) -> Sequence[str]:
+        """Those that the moved files with this stem have."""
+        return self._extensions.get(stem, ())
+
+    @cached_property
+    def _extensions(self) -> dict[str, list[str]]:
+        extensions: dict[str, list[str]] = {}
+        for stem, _, extension in sorted({name_of(old).rpartition(".") for old in self.moves}):
+            extensions.setdefault(stem, []).append(extension)
+        return extensions
+
+    @cached_property
+    def namesakes(self) -> dict[str, int]:
+        """The names of the files and folders that move, each with its rule."""
+        return {name_of(move.old): move.rule for move in (*self.folder_moves.values(), *self.moves.values())}
+
+    @cached_property
+    def submodules(self) -> set[str]:
+        return submodules(self.start.tree.root)
+
     @cached_property
     def needles(self) -> set[str]:
         """Text that leads to these files and folders, or would lead to them afterwards."""
@@ -148,6 +169,17 @@ class Relocation:
         )
 
     @cached_property
+    def names(self) -> set[str]:
+        """Those of the files and folders that move or moved, and the files' stems."""
+        shifts = (self.pending, self.retired) if self.moves.retired else (self.pending,)
+        names = {
+            name_of(old)
+            for shift in shifts
+            for old in (*shift.moves, *shift.folder_moves, *shift.split_folders)
+        }
+        return names | {name.partition(".")[0] for name in names} - {""}
+
+    @cached_property
     def holders(self) -> Mapping[str, Sequence[bytes]]:
         """The files that hold a needle or a changing guard's old or new name, each with those it holds."""
         guards = {name for change in self.guards.values() for name in (change.old, change.new)}
@@ -159,7 +191,7 @@ class Relocation:
         """The files that change or changed folder, whose own relative paths may no longer hold."""
         moves = [*self.moves.pending.values(), *self.moves.retired.values()]
         here = (
-            move.old if move.old in self.tree else move.new
+            move.old if move.old in self.moves.pending else move.new
             for move in moves
             if folder_of(move.old) != folder_of(move.new)
         )

@@ -8,6 +8,7 @@ from itertools import accumulate, product
 
 from renamer.lang.layout import folder_of, name_of, starting
 from renamer.model import Finding, Move, Moves, Place, Rename
+from renamer.plan.index import KEEP
 from renamer.plan.moves_names import Router, with_words
 from renamer.plan.moves_refusals import refusals
 from renamer.plan.moves_symbols import files_named_after
@@ -30,15 +31,20 @@ def plan_moves(tree: Tree, rules: Rules, renames: Sequence[Rename]) -> tuple[Mov
     concerned = {path: concerned[path] for path in sorted(concerned) if path not in rules.exclude}
 
     router = Router(named_after)
-    pending = {}
+    pending, forwarding = {}, {}
     for path, candidates in concerned.items():
         if move := router.move(path, [rule for rule in candidates if rule.chooses(path)]):
-            pending[path] = move
+            (forwarding if _is_alias(tree, move) else pending)[path] = move
     conflicts = [finding._replace(path=index.file_at(finding.path)) for finding in router.conflicts.values()]
     conflicts += _bring_companions(tree, rules, pending)
     conflicts += refusals(tree, pending)
     retired = {move.old: move for move in _retired(tree, rules, concerned) if move.new not in pending}
-    return Moves(pending, retired), conflicts
+    return Moves(pending, retired | forwarding), conflicts
+
+
+def _is_alias(tree: Tree, move: Move) -> bool:
+    """Whether this is what `alias` left behind when the file moved."""
+    return move.new in tree and KEEP in tree.read(move.old).partition(b"\n")[0]
 
 
 def _bring_companions(tree: Tree, rules: Rules, pending: dict[str, Move]) -> Iterator[Finding]:

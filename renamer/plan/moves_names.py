@@ -83,7 +83,7 @@ class Router:
             name = name_of(target)
             if folder_of(target) != folder_of(old) or target.startswith("/"):
                 parent = folder_of(target) or "/" * target.startswith("/")
-        if not final and not _is_looked_for(name):
+        if not final and not is_looked_for(name):
             name, rule = self._restyled(old, _join(parent, name), is_file, patterns, words)
             mover = mover or rule
         return _join(parent, name), mover
@@ -101,7 +101,7 @@ class Router:
             name, mover = worded
         places = {old, _join(folder_of(new), name)}
         cased = [
-            Choice(_in_case(name, rule.case), rule)
+            Choice(in_case(name, rule.case), rule)
             for rule, pattern in patterns
             if rule.case and _takes_case(pattern, is_file) and any(map(pattern.old.matches, places))
         ]
@@ -145,7 +145,7 @@ def with_words(rules: Sequence[Rule], name: str, is_file: bool) -> Reworded:
     return reworded._replace(name=reworded.name + name[len(stem) :])
 
 
-def _in_case(name: str, case: str) -> str:
+def in_case(name: str, case: str) -> str:
     stem, dot, rest = name.partition(".")
     new = to_case(stem, case) + dot + rest
     return name if _COLLECTED_BY_PYTEST.fullmatch(name) and not _COLLECTED_BY_PYTEST.fullmatch(new) else new
@@ -156,7 +156,7 @@ def _takes_case(pattern: Pattern, is_file: bool) -> bool:
     return not pattern.folders_only if is_file else pattern.folders_only or "*" not in pattern.old.name
 
 
-def _is_looked_for(name: str) -> bool:
+def is_looked_for(name: str) -> bool:
     return bool(is_entry_file(name) or _LOOKED_FOR.fullmatch(name) or _CMAKE_PACKAGE.fullmatch(name))
 
 

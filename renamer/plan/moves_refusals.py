@@ -1,17 +1,16 @@
 """Where a file may not land."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from renamer.lang.layout import ancestors
 from renamer.model import Finding, Move, Place
+from renamer.repo.listing import submodules
 from renamer.repo.tree import Tree
 
 _LONGEST_NAME = 255  # bytes, on every common file system
-_SUBMODULE = re.compile(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$')
 
 
 def refusals(tree: Tree, pending: Mapping[str, Move]) -> Iterator[Finding]:
@@ -110,4 +109,4 @@ class _Disk:
 
     @cached_property
     def _submodules(self) -> set[str]:
-        return set(_SUBMODULE.findall(os.fsdecode(self._tree.read(".gitmodules"))))
+        return submodules(self._tree.root)

@@ -4,12 +4,16 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import islice
 
 from renamer.rules.rule import Rule, RuleKind
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _WILDCARD = re.compile(r"((?<![^/])\*\*/|\*\*?)")
 _WILDCARD_REGEX = {"**/": "((?:[^/]+/)*?)", "**": "(.*?)", "*": "([^/]*?)"}
+_MOST_ALTERNATIVES = 500
+# Files that go together, by extension.
+COMPANIONS = {".py": (".pyi",), ".pyi": (".py", ".pyx"), ".pyx": (".pxd", ".pyi"), ".pxd": (".pyx",)}
 _COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".mm")
 
 
@@ -142,6 +146,8 @@ def path_rule_problem(old: str, to: str) -> str:
     if any(text.count("{") != text.count("}") and "," in text for text in (old, to)):
         return "a brace is not closed"
     choices, to_choices = ([group.count(",") for group in _BRACES.findall(text)] for text in (old, to))
+    if old.count(",") >= _MOST_ALTERNATIVES or any(islice(_expanded(old, ""), _MOST_ALTERNATIVES, None)):
+        return f"its braces make more than {_MOST_ALTERNATIVES} alternatives"
     if to_choices != choices[: len(to_choices)]:
         return "each `{a,b}` in `to` needs one with as many choices in `path`"
     for pattern in _patterns(old, to):
@@ -178,9 +184,6 @@ def may_move(rule: Rule, path: str) -> bool:
             for each in alike
         )
     return any(glob.reaches(each) for p in patterns_of(rule) for glob in (p.old, p.new) for each in alike)
-
-
-COMPANIONS = {".py": (".pyi",), ".pyi": (".py", ".pyx"), ".pyx": (".pxd", ".pyi"), ".pxd": (".pyx",)}
 
 
 def squashed(text: str) -> str:

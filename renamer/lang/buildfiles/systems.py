@@ -1,6 +1,7 @@
 """Which tool reads a file, by its name."""
 
 import re
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from renamer.lang.filetypes import is_document, language_of
@@ -35,6 +36,32 @@ _OTHER_FILES = {
     System.SCRIPTED: r".*\.(scons|bp|gypi?|gradle)",
     System.SHELL: r".*\.(sh|bash|zsh|bat|cmd|ps1|ya?ml|groovy)|Dockerfile.*|Jenkinsfile.*",
 }
+_BUILD_ENDINGS = (
+    *(
+        "CMakeLists.txt",
+        ".cmake",
+        "akefile",
+        "Makevars",
+        "Makevars.in",
+        "Kbuild",
+        ".mk",
+        ".am",
+        "BUILD",
+        ".bazel",
+    ),
+    *(
+        ".bzl",
+        "BUCK",
+        "TARGETS",
+        "SConstruct",
+        "SConscript",
+        "meson.build",
+        ".bp",
+        "setup.py",
+        "wscript",
+        ".sh",
+    ),
+)
 _FOREIGN_SOURCES = (
     ".java",
     ".scala",
@@ -61,6 +88,11 @@ _ENTRY_FILE, _OTHER_FILE = _by_name(_ENTRY_FILES), _by_name(_OTHER_FILES)
 
 def is_entry_file(path: str) -> bool:
     return _ENTRY_FILE.fullmatch(name_of(path)) is not None
+
+
+def build_files(paths: Iterable[str]) -> Iterator[str]:
+    """Those that may say which sources are built."""
+    return (path for path in paths if path.endswith(_BUILD_ENDINGS))
 
 
 def system_of(path: str, data: bytes = b"") -> System:

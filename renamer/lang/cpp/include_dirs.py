@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from renamer.lang.cpp.compile_database import find_database, read_database
 from renamer.lang.layout import ancestors, joined
-from renamer.model import RenamerError
 from renamer.repo.tree import Tree
 
-_DATABASES = ("compile_commands.json", "*/compile_commands.json")
 _FLAGS = ("-iquote", "-I", "--include-path", "-isystem", "-idirafter")  # in the order of the search
 _BUILD_FILES = (
     *(
@@ -38,30 +37,16 @@ class SearchPath(NamedTuple):
 
 
 def compiled_search_paths(root: Path) -> dict[str, SearchPath]:
-    """By source file, from `compile_commands.json` at the root or in a folder of it. Ignored files count."""
-    database = next(
-        (found for glob in _DATABASES for found in sorted(root.glob(glob)) if found.is_file()), None
-    )
-    if database is None:
-        return {}
-    import json
-
+    """By source file, from `compile_commands.json`."""
+    database = find_database(root)
     inside = _Inside(root)
     paths = {}
-    try:
-        for entry in json.loads(database.read_bytes()):
-            folder = os.path.join(database.parent, entry["directory"])
-            if (source := inside(folder, entry["file"])) is not None:
-                flags = _folder_flags(entry.get("arguments") or _split(entry["command"]))
-                ordered = sorted(flags, key=lambda flag: _FLAGS.index(flag[0]))
-                found = [(flag, own) for flag, value in ordered if (own := inside(folder, value)) is not None]
-                paths[source] = SearchPath(
-                    tuple(own for _, own in found), tuple(own for flag, own in found if flag != "-iquote")
-                )
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        cause = f"is not a compilation database: {error!r}"
-        fix = "generate it again, or set `include-dirs` in the rules"
-        raise RenamerError(cause, fix, database.relative_to(root).as_posix(), status=2) from error
+    for folder, file, arguments in read_database(database, root) if database else ():
+        if (source := inside(folder, file)) is not None:
+            flags = sorted(_folder_flags(arguments), key=lambda flag: _FLAGS.index(flag[0]))
+            found = [(flag, own) for flag, value in flags if (own := inside(folder, value)) is not None]
+            angled = tuple(own for flag, own in found if flag != "-iquote")
+            paths[source] = SearchPath(tuple(own for _, own in found), angled)
     return paths
 
 
@@ -79,14 +64,6 @@ def declared_in(tree: Tree, folder: str) -> set[str]:
                     bases = [folder] if from_here else [folder, *ancestors(folder)]
                     declared.update(joined(base, rest) for base in bases)
     return declared
-
-
-def _split(command: str) -> Sequence[str]:
-    if not any(mark in command for mark in "\"'\\"):
-        return command.split()
-    import shlex
-
-    return shlex.split(command)
 
 
 def _folder_flags(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:

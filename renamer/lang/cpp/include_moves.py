@@ -75,6 +75,8 @@ class IncludeFollower:
 
     def _follow_stale(self, site: _Site, current: Resolution, shift: Shift, holder: str) -> bool:
         """Follow an include that names nothing now, but did before an earlier run."""
+        if current.found and current.found[0].path in self._relocation.moves.retired:
+            current = Resolution()  # it names the alias that the run left behind
         if current.found and not current.inferred:
             return False
         earlier = self._look_up(self._earlier, holder, site)

@@ -1,0 +1,87 @@
+"""What the text around a path says about it."""
+
+import re
+
+from renamer.lang.buildfiles.mentions import Mention
+from renamer.lang.buildfiles.systems import System
+from renamer.lang.buildfiles.text import Setting, Text
+
+_LINK = re.compile(
+    rb"""(?:\]\(\s*<?|^\s*\[[^\]]+\]:\s*<?|\b(?:href|src)=["']|:(?:doc|download):`(?:[^`<]*<)?|:file:\s+|`[^`<]+<"""
+    rb"""|(?:\.\. (?:\|.*\| )?|\{)(?:(?:literal)?include|image|figure)(?:::|\})\s+)/?\Z"""
+)
+_FILE_TAG = re.compile(rb"[@\\]file[ \t]+\Z")
+_TOCTREE_ENTRY = re.compile(rb"\s*(?:.*<)?/?")
+_FOLDER_OPTION = re.compile(rb"(?:-[ILC]|-isystem|-iquote|-S|\b(?:cd|pushd|find)|vpath \S+)\s*[\"']?\Z")
+_FOLDER_WORD = re.compile(
+    rb"(?i)dirs?(?:ector(?:y|ies))?\b|paths?\b|folders?\b|\b(?:includes|sconscript|where|graft|prune|input)\b"
+    rb"|recursive-include|\b(?:src|sources?|root|inc|include)[\"']?\s*[:?+]?=\s*[\"']?\Z"
+)
+_CMAKE_COMMAND = re.compile(rb"(\w+)\s*\Z")
+_FIRST_ARGUMENT = re.compile(rb'\s*"?')
+_COMMAND_LINE = re.compile(rb"\s-\w|\b(?:python\d?|bash|sh|nvcc|gcc|cc|clang|g\+\+|cat|cp|source)\s")
+
+
+def is_link(text: Text, mention: Mention) -> bool:
+    """Whether a documentation tool resolves it from the page's folder."""
+    return mention.setting is Setting.PROSE and (
+        _LINK.search(text.line_before(mention.start)) is not None or _is_toctree_entry(text, mention)
+    )
+
+
+def _is_toctree_entry(text: Text, mention: Mention) -> bool:
+    data, start = text.data, mention.start
+    if text.system is not System.DOCUMENT or not _TOCTREE_ENTRY.fullmatch(text.line_before(start)):
+        return False
+    directive = data.rfind(b"toctree", 0, start)
+    ends = rb"\n```" if data[directive - 1 : directive] == b"{" else rb"\n\S"
+    return directive >= 0 and not re.compile(ends).search(data, directive, start)
+
+
+def is_file_tag(text: Text, mention: Mention) -> bool:
+    """Doxygen's `\\file`."""
+    return mention.setting is Setting.PROSE and _FILE_TAG.search(text.line_before(mention.start)) is not None
+
+
+def is_message(text: Text, mention: Mention) -> bool:
+    region = text.region_at(mention.start) if mention.setting is Setting.STRING else None
+    if region is None:
+        return False
+    around = text.data[region[0] : mention.start] + text.data[mention.end : region[1]]
+    return b" " in around and not _COMMAND_LINE.search(around)
+
+
+def takes_folder(text: Text, mention: Mention) -> bool:
+    """Whether a lone word here is a path, rather than the name of a target or anything else."""
+    line = text.line_before(mention.start)
+    if mention.setting is not Setting.BUILD:
+        return False
+    if _FOLDER_OPTION.search(line) or text.system is System.PATTERNS:
+        return True
+    bracket = text.open_bracket(mention.start)
+    if text.system is System.CMAKE:
+        return bracket >= 0 and _cmake_takes_folder(text, bracket, mention.start)
+    if text.has_literals and bracket >= 0 and b"=" not in text.data[bracket : mention.start]:
+        line = text.line_before(bracket + 1)
+    elif text.system is System.MAKE:
+        line = re.sub(rb"\\\r?\n", b" ", text.before(mention.start)).rpartition(b"\n")[2]
+        return (
+            not line.startswith(b"\t")
+            and b"=" in line
+            and bool(_FOLDER_WORD.search(line.partition(b"=")[0] + b"="))
+        )
+    return _FOLDER_WORD.search(line.rpartition(b",")[2] if text.has_literals else line) is not None
+
+
+def _cmake_takes_folder(text: Text, bracket: int, start: int) -> bool:
+    name = _CMAKE_COMMAND.search(text.line_before(bracket))
+    command, arguments = name[1].lower() if name else b"", text.data[bracket + 1 : start]
+    is_first = _FIRST_ARGUMENT.fullmatch(arguments) is not None
+    if command in (b"add_subdirectory", b"aux_source_directory"):
+        return is_first
+    if command.endswith(b"directories"):
+        return not (is_first and command.startswith(b"target_"))
+    if command in (b"set", b"list", b"foreach"):
+        return not is_first and _FOLDER_WORD.search(b" ".join(arguments.split()[:2])) is not None
+    keywords = re.findall(rb"\b[A-Z_]{3,}\b(?!\})", arguments)
+    return bool(keywords) and _FOLDER_WORD.search(keywords[-1]) is not None
