@@ -64,6 +64,13 @@ class Change(NamedTuple):
                 tree.root, plan, rules, commit=commit, subject=subject, undecided=undecided, moved=moved
             )
 
+    def require_committable(self) -> None:
+        """Refuse now what `apply(commit=True)` would refuse, which is worth knowing before a long build."""
+        from renamer.repo.commit import prepare_commit
+
+        touched = {edit.path for edit in self.plan.edits}.union(*(move[:2] for move in self.plan.moves))
+        prepare_commit(self.tree.root, touched, self.moved)
+
     def _require_unblocked(self) -> None:
         if self.plan.blocked:
             raise RenamerError(

@@ -101,6 +101,8 @@ def apply(session: Session, interactive: bool, commit: bool, subject: str, verif
     ready = (change.plan.changes_anything or bool(change.moved)) and not change.plan.blocked
     verification = None
     if ready and (change.rules.verify is not None if verify is None else verify):
+        if commit:
+            change.require_committable()
         verification = change.verify(progress=not session.quiet)
         output.show_verification(session, verification)
         ready = verification.passed

@@ -60,7 +60,7 @@ def _walk(
 
 
 def _likeness(finding: Finding) -> tuple[object, ...]:
-    return finding.rule, finding.old, finding.reason, finding.edit is None
+    return finding.rule, finding.reason, finding.edit is None
 
 
 def _question(locator: Locator, finding: Finding, counter: str) -> Iterator[str]:
@@ -103,6 +103,9 @@ def _saved(session: Session, change: Change, answers: Mapping[Finding, bool]) ->
     if paths:
         file = change.tree.root / change.rules.source
         replace_rules_file(file, with_answers(file.read_bytes().decode(), paths))
+        session.console.say(
+            [f"Saved. {styled(change.rules.source)} is left for you to commit.", ""], err=True
+        )
         change = _replanned(session, answers)  # so that a commit records the rules as they now are
     plan, unmarked = with_keep_comments(change.plan, Codebase(change.tree, change.rules), lines)
     if marked := len(lines) - len(unmarked):

@@ -68,7 +68,9 @@ def _refusal(plan: Plan, verification: "Verification | None") -> str:
         return f"Refused: {plural(len(plan.conflicts), 'conflict')}."
     if undecided := sum(finding.blocks for finding in plan.undecided):
         return f"Stopped: {plural(undecided, 'undecided occurrence')} to settle."
-    return "Verification failed." if verification is not None and not verification.passed else ""
+    return (
+        "Refused: the rename did not verify." if verification is not None and not verification.passed else ""
+    )
 
 
 def write_page(session: Session, change: "Change", verification: "Verification | None" = None) -> None:

@@ -152,6 +152,14 @@ def test_a_failed_build_applies_nothing_unless_it_is_skipped(checkout):
     assert "surface" in checkout.read("src/shape.h")
 
 
+def test_a_commit_that_would_be_refused_starts_no_build(checkout, tmp_path):
+    rules = RULES + f'[verify]\nbuild = "touch {tmp_path}/built"\n'
+    checkout.write({"renamer.toml": rules, "src/main.cc": FILES["src/main.cc"] + "// unsaved\n"})
+
+    assert "src/main.cc" in checkout.call("apply", "--commit", status=1).stderr
+    assert not (tmp_path / "built").exists()
+
+
 def test_check_reports_a_name_that_comes_back(renamed):
     assert renamed.call("check").stdout == ""
     renamed.write({"src/a,b.cc": STRAY})

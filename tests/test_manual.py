@@ -1,4 +1,4 @@
-"""The manual's examples. Each section starts from the kernel suite, with the section's rules if it has any."""
+"""The manual's examples. Each section starts from the kernel suite, with its own rules if it has any."""
 
 import doctest
 import json
@@ -47,7 +47,7 @@ def suite(tmp_path):
 
 @pytest.mark.parametrize("section", SESSIONS)
 def test_sessions(suite, section):
-    """A command that is shown with output must print it, `...` standing for any text. Any other must succeed."""
+    """A command shown with output must print it, `...` standing for any text. Any other must succeed."""
     for rules in blocks(SESSIONS[section], "toml"):
         suite.commit({"renamer.toml": rules})
     for step in re.split(r"(?m)^\$ ", "".join(blocks(SESSIONS[section], "console")))[1:]:
