@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from renamer.lang.buildfiles.systems import System
 from renamer.lang.buildfiles.text import Setting, Text
 
 VARIABLE = r"\$\{\{[^}\n]*\}\}|\$(?:ENV)?\{\w+\}|\$\(\w+\)|\$\w+|@\w+@|\{[\w.]*\}|%s"
@@ -13,9 +14,13 @@ _PIECE = VARIABLE.encode() + rb"|[\w.*%/+-]|\{[\w.,]+\}|" + _LETTER
 _PLAIN_NAME = re.compile(rb"(?:" + _PIECE + rb")+")
 _WINDOWS_FILES = (".bat", ".cmd", ".ps1", ".sln", "proj", ".filters", ".props", ".targets")
 _FLAG = re.compile(rb"-(?:I|L|C|isystem|iquote|include)")
+_EMPHASIS = re.compile(rb"(\*+)([^*]+)\1")
+_SUBSTITUTION_END = re.compile(rb"""[)}]"?\Z|\$\w+"\Z|dirname [^`]*`\Z""")
 _LITERAL = rb"""[rf]?(?:"([^"\n]*)"|'([^'\n]*)')"""
 _OPERATOR = rb"(\s*\)?\s*(?:[,/+]|\.joinpath\()?\s*)"
-_NEXT_LITERAL = re.compile(_OPERATOR + _LITERAL)
+_NEXT_EMPHASIS = re.compile(rb"(\*+)([^*]+)\1")
+_SUBSTITUTION_END = re.compile(rb"""[)}]"?\Z|\$\w+"\Z|dirname [^`]*`\Z""")
+_LITERAL = re.compile(_OPERATOR + _LITERAL)
 _JOINING_CALL = re.compile(
     rb"(?:path\.join|(?<![\w.])p?join|\bosp\.join|joinpath|join_paths|Path|file\.path|Paths\.get)\s*\Z"
 )
@@ -59,6 +64,8 @@ class Mention(NamedTuple):
             data[left.end : right.start] for left, right in zip(self.parts, self.parts[1:], strict=False)
         ]
         usual = joints[min(head, len(joints) - 1)] if joints else b"/"
+        if data.endswith(b"/", 0, changed[0].start) or data.startswith(b"/", changed[0].end):
+            usual = b"/"
         kept = iter(joints[head : head + len(changed) - 1])
         written = data[self.start : self.end]
         space = next((space for space in (b"%20", b"\\ ") if space in written), b" ")
@@ -103,32 +110,30 @@ class Scanner:
 
 def _whole(text: Text, start: int, end: int) -> Mention | None:
     data = text.data
-    if flag := _FLAG.match(data, start, end):
-        start = flag.end()
-    start += data[start - 1 : start] == b"\\" and data[start : start + 1] in b"nt" and text.has_literals
-    while (
-        end - start > 2
-        and data[start] == data[end - 1] == ord("*")
-        and data[start:end].strip(b"*").count(b"*") == 0
-        and not text.has_literals
-    ):
-        start, end = start + 1, end - 1  # Markdown's emphasis
-    stripped = data[start:end].rstrip(b".")
-    if stripped and not stripped.endswith(b"/"):  # a sentence's end
-        end = start + len(stripped)
+    start, end = _trimmed(text, start, end)
     parts = _parts(data, start, end)
     if not parts:
         return None
     lead = os.fsdecode(data[start : parts[0].start])
-    if data[start - 1 : start] == b"#" and data[start - 2 : start - 1] in (b'"', b"'"):
+    if data.endswith((b'"#', b"'#"), 0, start):
         lead = "#"
-    elif (
-        lead == "/"
-        and re.search(rb"""[)}`]"?\Z|\$\w+"\Z""", text.line_before(start))
-        and data[start - 1 : start] != b"`"
-    ):
-        lead = os.fsdecode(re.split(rb"""[=;]|\s(?="?\$\()""", text.line_before(start))[-1])
+    elif lead == "/" and _SUBSTITUTION_END.search(line := text.line_before(start)):
+        lead = os.fsdecode(re.split(rb"""[=;]|\s(?="?\$(?!0|\{?BASH))""", line)[-1])
     return _with_lead(parts, lead, data[end - 1 : end] == b"/")
+
+
+def _trimmed(text: Text, start: int, end: int) -> tuple[int, int]:
+    """Without a compiler's flag, the letter of an escape, a sentence's end and Markdown's emphasis."""
+    data = text.data
+    if flag := _FLAG.match(data, start, end):
+        start = flag.end()
+    if text.system is not System.DOCUMENT and data.startswith((b"\\n", b"\\t"), max(start - 1, 0)):
+        start += 1
+    stripped = data[start:end].rstrip(b".")
+    if stripped and not stripped.endswith(b"/"):
+        end = start + len(stripped)
+    emphasis = _EMPHASIS.fullmatch(data, start, end) if text.system is System.DOCUMENT else None
+    return emphasis.span(2) if emphasis else (start, end)
 
 
 def _parts(data: bytes, start: int, end: int) -> list[Part]:

@@ -16,7 +16,7 @@ from renamer.repo.tree import Tree
 _TEST = re.compile(rb"#\s*(?:ifndef\s+|if\s*\(?\s*!\s*defined[\s(]*)([\w$]+)")
 _DEFINITION = re.compile(rb"#\s*define[\s\\]+([\w$]+)[ \t]*(?:1|\(1\)|\1)?\s*(?:/[/*]|\Z)")
 _ENDIF = re.compile(rb"\s*#\s*endif")
-_GUARD_LIKE = re.compile(rb"(?i)_(h|hh|hpp|hxx|cuh|inl|inc|included|guard)_*$")
+_GUARD_LIKE = re.compile(rb"(?i)_(h|hh|hpp|hxx|cuh|inl|inc|included|guard)(?:_|$)")
 _NEIGHBOURS_READ = 12
 
 
