@@ -9,6 +9,7 @@ from renamer.lang.cpp.syntax import (
     ClassHead,
     Declarator,
     Name,
+    Part,
     Specifiers,
     TypeSyntax,
     is_macro_like,
@@ -181,6 +182,7 @@ class DeclarationReader:
         declared = []
         for number, token in enumerate(self.buffer.inside(declarator.bindings)[::2]):
             declaration = self.declare(token.text, token.start, Form.VARIABLE, scope)
+            declaration.type = TypeSyntax((Part("auto", token.start),))
             declaration.binding_index = number
             self._read_variable(declaration, declarator, tokens)
             declared.append(declaration)

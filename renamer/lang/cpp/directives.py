@@ -52,7 +52,7 @@ class MacroNames:
             sight = self._project.sight(path)
             seen = _symbols(macro for macro in self._defined[word] if macro.path in sight)
             return Meaning(seen or self.out_of_sight(word, at))
-        if word in self._tested and directive.name != b"pragma":
+        if word in self._tested:
             symbol = self._set_elsewhere(word)
             return Meaning((symbol,), declares=not symbol.outside and b"if" in directive.name)
         return Meaning()
@@ -88,17 +88,9 @@ class MacroNames:
         following = source.text.after(end)[0]
         is_passed = following in (",", ")") and word.upper() == word
         macros = [macro for macro in macros if not macro.is_function or following == "(" or is_passed]
-        if surely and word.upper() != word and any(map(self._is_conditional, macros)):
+        if surely and word.upper() != word and any(each.source.is_conditional(each.start) for each in macros):
             return ()
         return _symbols(macros)
-
-    def _is_conditional(self, macro: Macro) -> bool:
-        depth = 0
-        for directive in macro.source.directives:
-            if directive.start > macro.start:
-                break
-            depth += directive.name.startswith(b"if") - (directive.name == b"endif")
-        return depth > (not is_main_file(macro.path) and b"#pragma once" not in macro.source.data)
 
     def out_of_sight(self, word: str, at: Place) -> tuple[Symbol, ...]:
         """The macros that a name may be, where none is seen: the build's, or one of a file that includes this."""

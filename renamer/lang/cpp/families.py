@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.analysis import Analysis
+from renamer.lang.cpp.protocols import is_required
 from renamer.lang.cpp.scopes import Declaration, Form, Level
 from renamer.lang.cpp.symbols import library_symbol
 from renamer.lang.cpp.values import Nature, Type
@@ -40,6 +41,8 @@ class Families:
         symbol = self._analysis.symbols.of(declaration)
         if symbol is None or symbol.outside:
             return
+        if is_required(self._analysis, declaration):
+            self.doubts[symbol] = "the standard library looks for a member of that name in such a class"
         if is_method(declaration):
             self._add_method(declaration, symbol)
         elif declaration.form is Form.PARAMETER and declaration.scope.owner:

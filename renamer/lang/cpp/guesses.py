@@ -61,10 +61,9 @@ class Guesses:
         return (library_symbol((), name),) if is_possible else ()
 
     def missing_from(self, site: Site, qualifier: tuple[str, ...]) -> Meaning:
-        """A namespace of the repository's lacks it: a library adds to it, or a macro hides some scope."""
+        """A namespace of the repository's lacks it: it is generated, or a macro hides some scope."""
         name = site.token.text
-        last = qualifier[-1:]
-        near = [each for each in self._namesakes(name, lambda _: True) if each.scope[-1:] == last]
+        near = self._namesakes(name, lambda each: holder_of(each).level is Level.NAMESPACE)
         reason = f"`{'::'.join(qualifier)}` was not found to declare it" if near else ""
         return Meaning((*near, library_symbol(qualifier, name)), reason)
 

@@ -33,6 +33,7 @@ class Cpp:
     def bind(self, sought: Sought) -> Facts:
         from renamer.lang.cpp.families import Families
         from renamer.lang.cpp.pasted import PastedNames
+        from renamer.lang.cpp.protocols import unspelled_uses
 
         binder, hits = self._binder, _own_hits(sought)
         occurrences = binder.bind(hits, sought.shortcuts)
@@ -42,6 +43,7 @@ class Cpp:
         for word in words:
             for declaration in binder.analysis.index.sought.get(word, ()):
                 families.add(declaration)
+            occurrences += unspelled_uses(binder.analysis, word)
         if families.doubts:
             occurrences = [families.with_doubt(found) for found in occurrences]
         if words:

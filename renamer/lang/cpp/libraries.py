@@ -37,6 +37,11 @@ class Libraries:
         }
         return any(self._spells(spelling, word) for spelling in sorted(spellings))
 
+    def share_namespace(self, name: str, path: str) -> bool:
+        """Whether a library in sight may add to a namespace that the repository opens."""
+        spellings = {each for seen in self._project.sight(path) for each in self._included(seen)}
+        return any(self._spells(spelling, name) or name.lower() in spelling.lower() for spelling in spellings)
+
     def any_seen_from(self, path: str) -> bool:
         return any(map(self._included, self._project.sight(path)))
 

@@ -54,12 +54,17 @@ class Lookup:
                 found = [each for each in candidates if each.scope.namespace in reached]
             if found:
                 return self._settle(found, (), forms)
-        return Found(library=outside(*owner.name))
+        is_shared = not owner.name or self._analysis.libraries.share_namespace(owner.name[0], at.path)
+        return Found(library=outside(*owner.name), is_open=not is_shared)
 
     def unqualified(self, name: str, start: Scope, offset: int, forms: Forms = ANY_FORM) -> Found:
         passed: list[tuple[Scope, int]] = []
         for scope, position in self.enclosing(start, offset):
             if scope.level is Level.NAMESPACE:
+                if isinstance(scope.unit, Expansion):  # it may declare names that no file spells
+                    own = _fitting(self._index.declared(scope.unit.root, name), forms)
+                    if own and name not in self._index.sought and own[0].form is not Form.NAMESPACE:
+                        return self._settle(own, (), forms)
                 at = Place(start.unit.path, start.unit.in_file(offset))
                 found = self._in_namespaces(name, scope.namespace, at, forms, passed)
                 return found if found != NOT_FOUND else self._in_dependent_bases(name, passed, forms)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from renamer.lang.cpp.buffer import LITERAL, PUNCTUATOR, Buffer
@@ -79,7 +79,7 @@ class Expander:
     """Expands one call, and notes what becomes of the tokens in it."""
 
     def __init__(self, find: Callable[[str], Macro | None]) -> None:
-        self._find = find
+        self._find = cache(lambda word: find(word) if word[0] in LETTERS else None)
         self._active: list[str] = []
         self._room = _MOST_PIECES
         self.pasted: set[Place | None] = set()

@@ -40,5 +40,5 @@ def may_declare(buffer: Buffer, start: int, end: int) -> bool:
     if previous in _OPENS_AN_ITEM:
         return True
     if previous in ("", ";", ":"):
-        return following in ("", ",", "=")  # the first enumerator of an included list
+        return following in ("", ",", "=", ":")  # a label, or the first enumerator of an included list
     return previous in _ENDS_A_TYPE or previous[:1] in LETTERS

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from renamer.lang.cpp.buffer import NOTHING, Buffer, Token
@@ -53,10 +54,14 @@ class Preprocessor:
         found: dict[object, tuple[Scope, int]] = {}
         for entry in self._project.entries(path)[:_MOST_ENTRIES]:
             scope = locate(self.units(entry.path)[0], entry.start).scope
-            found.setdefault(
-                scope.namespace if scope.level is Level.NAMESPACE else scope, (scope, entry.start)
-            )
+            is_alike = scope.level is Level.NAMESPACE and not self._follows_a_definition(entry)
+            found.setdefault(scope.namespace if is_alike else entry, (scope, entry.start))
         return [] if list(found) == [()] else list(found.values())
+
+    def _follows_a_definition(self, include: Place) -> bool:
+        """As the include of a list does, which gives that macro each of its items."""
+        earlier = [each for each in self._project.source(include.path).directives if each.end < include.start]
+        return bool(earlier) and earlier[-1].name == b"define"
 
     def _with_macro_braces(self, path: str, buffer: Buffer) -> tuple[Buffer, dict[int, tuple[str, bool]]]:
         """Write out the braces that macros such as `BEGIN_NAMESPACE` open and close."""
@@ -75,7 +80,7 @@ class Preprocessor:
             if name.start() < done or macro is None:
                 continue
             end = call_end(buffer, name.end()) if macro.is_function else name.end()
-            pieces = self._expander(Place(path, name.start()), None).run(
+            pieces = Expander(partial(self.macro, at=Place(path, name.start()))).run(
                 pieces_of(code, path, name.start(), end)
             )
             closed, heads = _unpaired_braces(" ".join(piece.text for piece in pieces).replace(" :: ", "::"))
@@ -102,18 +107,14 @@ class Preprocessor:
         """The macro that this word calls. Nothing in an expansion is one."""
         if isinstance(unit, Expansion) or not name.is_word:
             return None
-        macro = self.macro(name.text, Place(unit.path, name.start))
+        macro = self._macro_in(unit, name.text, name.start, None)
         return macro if macro and (not macro.is_function or unit.buffer.after(name.end)[0] == "(") else None
 
-    def _expander(self, at: Place, preferred: Macro | None) -> Expander:
-        known: dict[str, Macro | None] = {}
-
-        def find(name: str) -> Macro | None:
-            if name not in known:
-                known[name] = self.macro(name, at, preferred) if WORD.match(name) else None
-            return known[name]
-
-        return Expander(find)
+    def _macro_in(self, unit: Unit, name: str, offset: int, preferred: Macro | None) -> Macro | None:
+        """A fragment's macros are first those in force where it is included."""
+        includer = unit.root.parent
+        outer = includer and self.macro(name, Place(includer.unit.path, unit.entry), preferred)
+        return outer or self.macro(name, Place(unit.path, offset), preferred)
 
     def expand(self, call: Call, preferred: Macro | None = None) -> Expansion:
         """It ends in `{}` where the call heads a block, and else in `;`."""
@@ -123,7 +124,7 @@ class Preprocessor:
             written = self._project.source(unit.path).code_at(name.start)
             end = call_end(written, name.end)
             pieces = pieces_of(written.code, unit.path, name.start, end)
-            expander = self._expander(Place(unit.path, name.start), preferred)
+            expander = Expander(partial(self._macro_in, unit, offset=name.start, preferred=preferred))
             ending = "{}" if written.after(end)[0] == "{" else "" if call.level is Level.ENUM else ";"
             pieces = expander.run(pieces) + [Piece(text, None) for text in ending]
             self._expansions[key] = Expansion(pieces, expander, call.level, call.scope, name.start)
@@ -138,7 +139,7 @@ class Preprocessor:
                 arguments = [piece for at in range(count) for piece in (Piece(",", None), placeholder(at))]
                 pieces += Piece("(", None), *arguments[1:], Piece(")", None)
             last = min(macro.undefined_at, len(macro.source.data) + 1) - 1
-            expander = self._expander(Place(macro.path, last), macro)
+            expander = Expander(partial(self.macro, at=Place(macro.path, last), preferred=macro))
             pieces = [*expander.run(pieces), Piece(";", None)]
             scope = locate(self.units(macro.path)[0], macro.start).scope
             self._rehearsals[macro, count] = Expansion(pieces, expander, Level.BLOCK, scope, last)

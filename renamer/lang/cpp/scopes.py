@@ -158,7 +158,7 @@ def _statement_bounds(scope: Scope) -> list[int]:
         follower = _CONTINUED.match(code, position, scope.end)
         continues = follower is not None and bool(follower[1])
         if mark == "{" and not continues:
-            if follower and at not in scope.unit.opened_by_macros:
+            if follower and scope.unit.opened_by_macros.keys().isdisjoint((at, follower.end() - 1)):
                 continues = follower[2] != "{" or scope.level is not Level.BLOCK
             continues = continues or _CLASS_HEAD.search(code, head, at) is not None
         head = position

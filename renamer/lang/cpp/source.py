@@ -46,6 +46,21 @@ class Source:
         index = bisect_right(self.directives, offset, key=_START) - 1
         return self.directives[index] if index >= 0 and offset < self.directives[index].end else None
 
+    def is_conditional(self, offset: int) -> bool:
+        """Whether an `#if` other than an include guard encloses this offset."""
+        enclosing = []
+        for index, (start, _, name, _) in enumerate(self.directives):
+            if start > offset:
+                break
+            if name.startswith(b"if"):
+                enclosing.append(index)
+            elif name == b"endif":
+                del enclosing[-1:]
+        is_guarded = [each.name for each in self.directives[:2]] == [b"ifndef", b"define"]
+        return (
+            enclosing not in ([], [0]) if is_guarded and self.directives[1].end < offset else bool(enclosing)
+        )
+
     @cached_property
     def directives(self) -> list[Directive]:
         return [

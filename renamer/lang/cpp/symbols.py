@@ -16,6 +16,7 @@ from renamer.model import Kind, Symbol
 if TYPE_CHECKING:
     from renamer.lang.cpp.analysis import Analysis
 
+_UNNAMED = "()"  # in a scope, stands for a function without a name: a lambda, or one that a macro heads
 _KINDS = dict.fromkeys(TYPE_FORMS, Kind.CLASS) | {
     Form.NAMESPACE: Kind.NAMESPACE,
     Form.NAMESPACE_ALIAS: Kind.NAMESPACE,
@@ -71,7 +72,7 @@ class Symbols:
                 owner = self._analysis.types.owner_of(declaration)
                 written = tuple(part.text for part in declaration.qualifier if part.text)
                 path = (*(map(shown, owner.name) if owner else (*path[:-1], *written)), *own)
-            elif "friend" in declaration.words or _is_local_extern(declaration):
+            elif declaration.is_reference or "friend" in declaration.words or _is_local_extern(declaration):
                 path = (*map(shown, declaration.scope.namespace), *own)
             self._paths[declaration] = path
         return path
@@ -99,7 +100,10 @@ class Symbols:
         if declaration.scope.level is Level.TEMPLATE:
             return symbol._replace(scope=self._templated(declaration.scope))
         if is_local(declaration) and not _is_local_extern(declaration):
-            return symbol._replace(scope=()) if _belongs_to_macro(declaration) else symbol
+            if _belongs_to_macro(declaration):
+                return symbol._replace(scope=(_UNNAMED,))
+            is_in_function = _named_scope(declaration.scope).level is Level.FUNCTION
+            return symbol if is_in_function else symbol._replace(scope=(*symbol.scope, _UNNAMED))
         return symbol._replace(outside=True, home="") if self._is_outside(declaration, symbol) else symbol
 
     def _first_declaration(self, declaration: Declaration) -> Declaration | None:

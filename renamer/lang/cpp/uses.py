@@ -87,11 +87,10 @@ class Uses:
         owner = self._types.named(name[:-1], scope)
         at = Place(scope.unit.path, scope.unit.in_file(site.offset))
         found = self._lookup.qualified(owner, name[-1].text, at, forms)
-        if owner and owner.nature is Nature.NAMESPACE and not found.declarations and found.library:
-            if found.library.name == owner.name:
-                return self._guesses.missing_from(site, owner.name)
         if found.declarations or (found.library and not found.is_open):
             return self._found(site, found)
+        if owner and owner.nature is Nature.NAMESPACE:
+            return self._guesses.missing_from(site, owner.name)
         if frame.at(-1).text == "~":
             return self._unqualified(site, TYPE_FORMS)
         if owner is None and (by_name := self._guesses.by_qualifier(site, name[-2].text)):
@@ -135,6 +134,15 @@ class Uses:
         found = self._lookup.member(owner._replace(pointers=0), site.token.text)
         return self._found(site, found) if found.declarations else self._unqualified(site, QUALIFIER_FORMS)
 
+    def _stands_in(self, found: Found) -> bool:
+        """Whether it is a standard name that the repository declares only where the platform lacks it."""
+        return bool(found.declarations) and all(
+            standard.is_standard_name(each.name)
+            and each.scope.level is Level.NAMESPACE
+            and self._analysis.project.source(each.place.path).is_conditional(each.place.start)
+            for each in found.declarations
+        )
+
     def _label(self, site: Site) -> Meaning:
         labels = self._analysis.index.sought.get(site.token.text, ())
         scopes = {
@@ -158,7 +166,9 @@ class Uses:
         found = self._lookup.unqualified(name, site.scope, site.offset, forms)
         by_arguments = self._calls.found_by_arguments(site, found) if forms is ANY_FORM else []
         if found.declarations or by_arguments:
-            if not found.library and self._calls.may_be_a_library_overload(site, found):
+            if not found.library and (
+                self._calls.may_be_a_library_overload(site, found) or self._stands_in(found)
+            ):
                 found = found._replace(library=standard.C_LIBRARY)
             return self._found(site, found._replace(declarations=(*found.declarations, *by_arguments)))
         if found.library:
