@@ -8,6 +8,7 @@ from functools import cached_property
 
 from renamer.repo.tree import Tree
 
+UNKNOWN_FOLDER = "\0"  # one that a `..` leaves at once, so that its name makes no difference
 _MOST_LINKS = 8
 
 

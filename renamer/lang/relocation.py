@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, proxy
 
 from renamer.lang.cpp.guards import GuardChange, rebuilt_guards
 from renamer.lang.filetypes import CPP_SOURCES, is_changelog
-from renamer.lang.layout import Layout, ancestors, folder_of, name_of
+from renamer.lang.layout import UNKNOWN_FOLDER, Layout, ancestors, folder_of, joined, name_of
 from renamer.model import Move, Moves
 from renamer.repo.listing import submodules
 from renamer.repo.search import is_binary
@@ -37,8 +37,9 @@ class Shift:
         return move.new if move else path
 
     def folder_after(self, folder: str) -> str:
-        move = self.folder_moves.get(folder)
-        return move.new if move else folder
+        known, mark, unknown = folder.partition(UNKNOWN_FOLDER)
+        move = self.folder_moves.get(known.rstrip("/"))
+        return joined(move.new, mark + unknown) if move else folder
 
     @cached_property
     def folder_moves(self) -> dict[str, Move]:

@@ -18,9 +18,7 @@ _EMPHASIS = re.compile(rb"(\*+)([^*]+)\1")
 _SUBSTITUTION_END = re.compile(rb"""[)}]"?\Z|\$\w+"\Z|dirname [^`]*`\Z""")
 _LITERAL = rb"""[rf]?(?:"([^"\n]*)"|'([^'\n]*)')"""
 _OPERATOR = rb"(\s*\)?\s*(?:[,/+]|\.joinpath\()?\s*)"
-_NEXT_EMPHASIS = re.compile(rb"(\*+)([^*]+)\1")
-_SUBSTITUTION_END = re.compile(rb"""[)}]"?\Z|\$\w+"\Z|dirname [^`]*`\Z""")
-_LITERAL = re.compile(_OPERATOR + _LITERAL)
+_NEXT_LITERAL = re.compile(_OPERATOR + _LITERAL)
 _JOINING_CALL = re.compile(
     rb"(?:path\.join|(?<![\w.])p?join|\bosp\.join|joinpath|join_paths|Path|file\.path|Paths\.get)\s*\Z"
 )

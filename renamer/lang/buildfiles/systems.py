@@ -27,14 +27,14 @@ _ENTRY_FILES = {
     System.BAZEL: r"(BUILD|WORKSPACE|MODULE)(\.bazel|\.gn)?|BUCK|TARGETS",
     System.SCRIPTED: r"SCons(truct|cript)(\..*)?|meson\.build|meson_options\.txt|Android\.bp|setup\.py|wscript",
     System.PATTERNS: r"CODEOWNERS|\.(git|docker|clang-format-?|R?build)ignore|\.gitattributes",
-    System.SHELL: r"configure(\.ac)?|Dockerfile(\..*)?|Jenkinsfile|Kconfig(\..*)?",
+    System.SHELL: r"configure(\.ac)?",
 }
 _OTHER_FILES = {
     System.CMAKE: r".*\.cmake(\.in)?",
     System.MAKE: r".*\.(mk|mak|make|am|ninja)",
     System.BAZEL: r".*\.(bzl|bazel|BUILD|gn|gni)",
     System.SCRIPTED: r".*\.(scons|bp|gypi?|gradle)",
-    System.SHELL: r".*\.(sh|bash|zsh|bat|cmd|ps1|ya?ml|groovy)|Dockerfile.*|Jenkinsfile.*",
+    System.SHELL: r".*\.(sh|bash|zsh|bat|cmd|ps1|ya?ml|groovy)|Dockerfile.*|Jenkinsfile.*|Kconfig.*",
 }
 _BUILD_ENDINGS = (
     *(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from renamer.lang.buildfiles.anchors import Base
 from renamer.lang.buildfiles.mentions import VARIABLE
-from renamer.lang.layout import folder_of, is_within, joined, name_of
+from renamer.lang.layout import UNKNOWN_FOLDER, folder_of, is_within, joined, name_of
 from renamer.lang.relocation import COMPILED, OBJECTS, PAGES, Shift
 
 OPEN_PART = re.compile(rf"[*%]|{VARIABLE}|\{{.*,.*\}}")  # stands for several names, or an unknown one
@@ -68,11 +68,8 @@ class Targets:
         folders = "".join(f"/{name}" for name in names[:-1] if name not in (".", ".."))
         parents = {"/" + folder_of(place) for place in places}
         starts = (parent.removesuffix(folders).strip("/") for parent in parents if parent.endswith(folders))
-        climb = "?/" * names.count("..")  # which folder a `..` leaves makes no difference
-        return [
-            Base(joined(start, climb), joined(self._shift.folder_after(start), climb))
-            for start in sorted(starts)
-        ]
+        bases = (joined(start, f"{UNKNOWN_FOLDER}/" * names.count("..")) for start in sorted(starts))
+        return [Base(base, self._shift.folder_after(base)) for base in bases]
 
     def _folder(self, path: str, base: Base, length: int) -> Target:
         return Target(path, path, self._shift.folder_after(path), base, length, is_folder=True)
@@ -104,4 +101,4 @@ class Targets:
 
 
 def stays_within(target: Target) -> bool:
-    return is_within(target.new, target.base.new.partition("?")[0].rstrip("/"))
+    return is_within(target.new, target.base.new.partition(UNKNOWN_FOLDER)[0].rstrip("/"))

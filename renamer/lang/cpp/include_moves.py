@@ -132,26 +132,29 @@ class IncludeFollower:
         old = joined(found.base, spelling)
         new = shift.after(old) if old == found.path else _through_link(old, found.path, shift)
         folder, base = folder_of(shift.after(holder)), shift.folder_after(found.base)
-        if not site.include.angled and found.base == folder_of(holder):
-            beside = respelled(spelling, old, new, folder)
-            if (
-                beside == spelling
-                or spelling.startswith(".")
-                or not self._is_known_base(found.base, site.path, folder)
-            ):
-                return self._dotted(site.path, beside) if spelling.startswith("../") else beside
-            if folder_of(new) == folder and "/" not in spelling:
-                return beside
+        is_beside = not site.include.angled and found.base == folder_of(holder)
+        if is_beside and (beside := self._from_own_folder(site, spelling, old, new, found.base, folder)):
+            return beside
         if is_within(new, base) or spelling.startswith("../"):
-            return respelled(
-                spelling,
-                old,
-                new,
-                joined(shift.folder_after(base.partition("?")[0].rstrip("/")), "?/" * base.count("?")),
-            )
+            return respelled(spelling, old, new, base)
         for other in self._other_bases(site, new, folder):
             return relative(new, other)
         return None if site.include.angled else respelled(spelling, old, new, folder)
+
+    def _from_own_folder(
+        self, site: _Site, spelling: str, old: str, new: str, base: str, folder: str
+    ) -> str | None:
+        """The spelling from the includer's new `folder`; None where one from an include folder is more alike."""
+        beside = respelled(spelling, old, new, folder)
+        if spelling.startswith("../"):
+            return self._dotted(site.path, beside)
+        if beside == spelling or spelling.startswith("./") or "/" not in spelling + beside:
+            return beside
+        if beside.startswith("../"):
+            for entered in self._other_bases(site, new, folder):
+                if not is_within(old, entered):
+                    return relative(new, entered)
+        return None if is_within(new, base) and self._is_known_base(base, site.path, folder) else beside
 
     def _other_bases(self, site: _Site, new: str, folder: str) -> Iterator[str]:
         if search := self._final.search_path(self._pending.after(site.path)):

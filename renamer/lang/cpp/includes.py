@@ -11,7 +11,7 @@ from typing import NamedTuple
 from renamer.lang.cpp.include_dirs import SearchPath, compiled_search_paths, declared_in
 from renamer.lang.cpp.include_system import is_installed_header, is_standard_header
 from renamer.lang.cpp.lexer import RegionKind, regions
-from renamer.lang.layout import Layout, ancestors, folder_of, is_within, joined, name_of
+from renamer.lang.layout import UNKNOWN_FOLDER, Layout, ancestors, folder_of, is_within, joined, name_of
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
@@ -162,8 +162,7 @@ class Includes:
         tail = "/".join(parts[climbs:])
         for path in self.layout.named(parts[-1]):
             if path == tail or path.endswith("/" + tail):
-                # Which subfolder a `..` leaves is unknown, and makes no difference.
-                yield Found(path, joined(path[: -len(tail)], "?/" * climbs))
+                yield Found(path, joined(path[: -len(tail)], f"{UNKNOWN_FOLDER}/" * climbs))
         if len(parts) > 1 and not climbs:
             for link in self.layout.named(parts[0]):
                 if found := self._first((folder_of(link),), spelling):
