@@ -19,8 +19,14 @@ def described(find, text):
         ('void A::f() { auto g = [](S name = R"-(x)-") {}; }', [("name", "f", "A")]),
         ('namespace n { void f(); }\nvoid n::f() { S name = "x"; }', [("", "f", "")]),
         ('class API A { S label = "x"; };', [("", "", "A")]),
-        ('#if A\nvoid f(S a = "x"s) {\n#else\nvoid g(S b = "x") {\n#endif\n}', [("a", "f", ""), ("b", "g", "")]),
-        ('#define D(Op) \\\n  int Op ## _impl(S name = "x")\n#define E "x"\n', [("name", "Op##_impl", ""), ("", "", "")]),
+        (
+            '#if A\nvoid f(S a = "x"s) {\n#else\nvoid g(S b = "x") {\n#endif\n}',
+            [("a", "f", ""), ("b", "g", "")],
+        ),
+        (
+            '#define D(Op) \\\n  int Op ## _impl(S name = "x")\n#define E "x"\n',
+            [("name", "Op##_impl", ""), ("", "", "")],
+        ),
         ('#include "x"\nextern "x" {}\n// "x"\nS a = "x" "y", b = "y" u8"x", c = "xx"; _Pragma("x")', []),
         ('#define D(a) "x" #a\n#pragma message("x")\n', []),
     ],

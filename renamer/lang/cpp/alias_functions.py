@@ -21,7 +21,7 @@ def function_aliases(
     if any("__global__" in subject.declaration.words or _is_variadic(subject) for subject in subjects):
         yield _by_address(in_scope or subjects, names)
     elif _can_mirror(subjects):
-        # The old name stays in the compiled library too, and the twin is defined where the types are complete.
+        # The compiled library keeps the old name too, and the twin is defined where types are complete.
         for subject in subjects:
             yield subject.below(
                 _twin(subject, names, linkage, with_body=subject.declaration.body is not None)
@@ -160,7 +160,7 @@ def _is_plain_extern(tokens: Tokens, index: int) -> bool:
 
 
 def is_sealed(declaration: Declaration) -> bool:
-    """A `final` alias makes an override under the old name an error, where it would be silently passed over."""
+    """A `final` alias makes an override under the old name an error; else it would never be called."""
     owner = declaration.scope.real.owner
     return "virtual" in declaration.words and owner is not None and not owner.bases
 

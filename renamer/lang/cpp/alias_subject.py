@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from renamer.lang.cpp.buffer import ANGLES, Buffer, Token, Tokens, index_of, split, token_at
@@ -85,7 +86,8 @@ class Subject:
         for region in regions(self._data):
             if region.kind is RegionKind.COMMENT and start <= region.start < end:
                 spans[region.start, region.end] = " "
-        pieces, done = [], start
+        pieces: list[str] = []
+        done = start
         for (first, last), text in sorted((spans | dict(changes or {})).items(), key=_outer_first):
             if first >= done:
                 pieces += self._data[done:first].decode("latin-1"), text
@@ -107,7 +109,7 @@ class Subject:
         return self.tokens[1] if is_template else None
 
     def template(self, name_all: bool = True) -> tuple[str, str]:
-        """Its `template <...> ` and the `<...>` that passes those parameters on; empty if it is no template."""
+        """Its `template <...> `, and the `<...>` that passes those parameters on; both may be empty."""
         if not (head := self.template_head):
             return "", ""
         changes, arguments = {}, []
@@ -134,7 +136,7 @@ class Subject:
         members = self.buffer.tokens(scope.start, self.place.start)
         labels = [
             a.text
-            for a, b in zip(members, members[1:], strict=False)
+            for a, b in pairwise(members)
             if a.text in ACCESS_WORDS and b.text == ":"
         ]
         keys = re.findall(r"\b(?:class|struct|union)\b", self.buffer.code[: scope.owner.start])

@@ -9,9 +9,9 @@ from renamer.lang.cpp import alias_forms
 from renamer.lang.cpp.alias_functions import function_aliases, is_sealed
 from renamer.lang.cpp.alias_subject import Alias, Names, NoAliasError, Subject
 from renamer.lang.cpp.includes import Includes
-from renamer.lang.cpp.linkage import Linkage, site_at
+from renamer.lang.cpp.linkage import Linkage, is_local, site_at
 from renamer.lang.cpp.macros import read_macros
-from renamer.lang.cpp.scopes import Form, Level, Scope
+from renamer.lang.cpp.scopes import Form
 from renamer.lang.cpp.source import source_of
 from renamer.lang.cpp.words import WORD, held
 from renamer.lang.filetypes import CPP_HEADERS, suffix
@@ -127,11 +127,11 @@ class _Writer:
                 return []  # source held in a string
             if source_of(data).directive_at(place.start):
                 continue
-            site = site_at(self._tree, place)
+            site = site_at(self._tree, *place)
             if not (declaration := site.declaration):
                 continue
             is_readable = True
-            if declaration.form not in (Form.CONSTRUCTOR, Form.TYPE_PARAMETER) and not _is_local(
+            if declaration.form not in (Form.CONSTRUCTOR, Form.TYPE_PARAMETER) and not is_local(
                 declaration.scope
             ):
                 is_c = self._linkage.is_c_file(place.path)
@@ -154,7 +154,7 @@ class _Writer:
             for rename in self._renames
             if rename.symbol.kind is Kind.METHOD
             for place in rename.declarations
-            if (declaration := site_at(self._tree, place).declaration) and is_sealed(declaration)
+            if (declaration := site_at(self._tree, *place).declaration) and is_sealed(declaration)
         }
 
     def _placed(self, alias: Alias) -> Iterator[tuple[Place, str]]:
@@ -214,9 +214,3 @@ class _Writer:
     @cached_property
     def _includes(self) -> Includes:
         return Includes(self._tree, self._rules)
-
-
-def _is_local(scope: Scope | None) -> bool:
-    while scope and scope.level not in (Level.BLOCK, Level.FUNCTION):
-        scope = scope.parent
-    return scope is not None

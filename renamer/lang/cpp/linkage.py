@@ -5,22 +5,27 @@ from functools import cached_property
 
 from renamer.lang.cpp.buffer import Token, Tokens, token_at
 from renamer.lang.cpp.macros import read_macros
-from renamer.lang.cpp.scopes import Level, Unit
+from renamer.lang.cpp.scopes import Level, Scope, Unit
 from renamer.lang.cpp.sites import Site, locate
 from renamer.lang.cpp.source import source_of
 from renamer.lang.cpp.words import looks_like_macro
-from renamer.lang.filetypes import language_of, suffix
-from renamer.model import Place
+from renamer.lang.filetypes import CPP_HEADERS, suffix
 from renamer.repo.tree import Tree
 
 _EXTERN_C = re.compile(r'extern\s*" "')  # as code is held
 _OPENS_OR_CLOSES = re.compile(r"(?i)extern_?c(?![a-z])|(?:begin|end)_(?:c_)?decls")
 
 
-def site_at(tree: Tree, place: Place) -> Site:
+def is_local(scope: Scope | None) -> bool:
+    while scope and scope.level not in (Level.BLOCK, Level.FUNCTION):
+        scope = scope.parent
+    return scope is not None
+
+
+def site_at(tree: Tree, path: str, start: int) -> Site:
     """What is written at a place, read from its file alone."""
-    code = source_of(tree.read(place.path)).code_at(place.start)
-    return locate(Unit(code, place.path, Level.NAMESPACE, None, 0), place.start)
+    code = source_of(tree.read(path)).code_at(start)
+    return locate(Unit(code, path, Level.NAMESPACE, None, 0), start)
 
 
 class Linkage:
@@ -28,13 +33,13 @@ class Linkage:
         self._tree = tree
         self._macros: dict[str, bool] = {}
 
-    def is_c(self, place: Place) -> bool:
+    def is_c(self, path: str, start: int) -> bool:
         """Whether the declaration at this place says so."""
-        if self.is_c_file(place.path):
+        if self.is_c_file(path):
             return True
-        site = site_at(self._tree, place)
+        site = site_at(self._tree, path, start)
         code = site.scope.unit.buffer.code
-        tokens = [token for token in site.statement.tokens if token.start < place.start]
+        tokens = [token for token in site.statement.tokens if token.start < start]
         if self.specifier_end(tokens) >= 0:
             return True
         scope = site.scope
@@ -42,7 +47,7 @@ class Linkage:
             if re.search(r'extern\s*" "\s*\{$', code[max(scope.start - 200, 0) : scope.start]):
                 return True
             scope = scope.parent
-        marks = _OPENS_OR_CLOSES.findall(code, 0, place.start)  # macros that stand for the braces
+        marks = _OPENS_OR_CLOSES.findall(code, 0, start)  # macros that stand for the braces
         return len(marks) % 2 == 1
 
     def is_c_file(self, path: str) -> bool:
@@ -74,8 +79,8 @@ class Linkage:
             self._macros[name] = any(
                 _EXTERN_C.search(macro.source.text.code, macro.body_start, macro.end)
                 or any(self._expands_to_it(word) for word in macro.words if looks_like_macro(word))
-                for path in self._tree.holding([name.encode("latin-1")])
-                if language_of(path) == "cpp" and definition.search(self._tree.read(path))
+                for path in self._tree.holding([name.encode("latin-1")], self._headers)
+                if definition.search(self._tree.read(path))
                 for macro in read_macros(path, source_of(self._tree.read(path))).get(name, ())
             )
         return self._macros[name]
@@ -83,3 +88,7 @@ class Linkage:
     @cached_property
     def _has_c_sources(self) -> bool:
         return any(path.endswith(".c") for path in self._tree.paths)
+
+    @cached_property
+    def _headers(self) -> list[str]:
+        return [path for path in self._tree.paths if suffix(path) in CPP_HEADERS]

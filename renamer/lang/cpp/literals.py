@@ -21,7 +21,7 @@ def literals(data: bytes, value: bytes) -> list[Literal]:
     """The literals in code and in macro bodies whose whole value is spelled `value`."""
     source = source_of(data)
     units: dict[Buffer, Unit] = {}
-    found = []
+    found: list[Literal] = []
     for region in regions(data):
         if region.kind is not RegionKind.STRING or data[slice(*value_span(data, region))] != value:
             continue
@@ -98,7 +98,11 @@ def _parameter(site: Site) -> str:
     buffer = site.scope.unit.buffer
     for declaration in site.scope.fixed:
         value = _unwrapped(buffer, declaration.value)
-        if declaration.form is Form.PARAMETER and len(value) == 1 and value[0].start <= site.offset < value[0].end:
+        if (
+            declaration.form is Form.PARAMETER
+            and len(value) == 1
+            and value[0].start <= site.offset < value[0].end
+        ):
             return declaration.name
     return ""
 

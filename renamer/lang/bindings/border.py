@@ -1,0 +1,126 @@
+"""The facts of both languages while they are being joined."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from renamer.lang.filetypes import language_of
+from renamer.lang.protocol import Facts, Sought
+from renamer.model import Kind, Occurrence, Role, Symbol
+from renamer.repo.tree import Tree
+from renamer.rules.rule import Rules
+
+if TYPE_CHECKING:
+    from renamer.lang.cpp.language import Cpp
+    from renamer.lang.cpp.linkage import Linkage
+    from renamer.lang.python.language import Python
+
+LINKED_KINDS = (Kind.FUNCTION, Kind.KERNEL, Kind.VARIABLE)
+
+
+class Border:
+    def __init__(self, tree: Tree, rules: Rules, sought: Sought, facts: Facts) -> None:
+        self.tree, self.rules, self.sought = tree, rules, sought
+        self.families = list(facts.families)
+        self.hosts: dict[str, str] = {}  # for source held in strings: the file that holds each made-up one
+        self.files: dict[str, dict[tuple[int, str, bool], Occurrence]] = {}
+        self._declarations: dict[str, dict[Symbol, list[Occurrence]]] = {}
+        for found in facts.occurrences:
+            self.put(found)
+
+    def put(self, found: Occurrence) -> None:
+        """Add an occurrence, in place of what was said of that spelling."""
+        self.files.setdefault(found.path, {})[found.start, found.name, found.role is Role.BUILT] = found
+        for symbol in found.targets if found.role is Role.DECLARATION else ():
+            self._declarations.setdefault(symbol.name, {}).setdefault(symbol, []).append(found)
+
+    def drop(self, found: Occurrence) -> None:
+        del self.files[found.path][found.start, found.name, False]
+
+    def facts(self) -> Facts:
+        occurrences = [found for path, held in self.files.items() for found in held.values()]
+        if self.hosts:
+            occurrences = [
+                found._replace(path=self.hosts.get(found.path, found.path)) for found in occurrences
+            ]
+        return Facts(occurrences, self.families)
+
+    def language_of(self, path: str) -> str:
+        return language_of(path, self.tree.read(path))
+
+    def occurrences(self, language: str) -> Iterator[Occurrence]:
+        """Those in one language's files. Doctests in documents count as Python."""
+        for path, held in list(self.files.items()):
+            if (self.language_of(path) or "python") == language:
+                yield from list(held.values())
+
+    def strings(self, path: str) -> list[Occurrence]:
+        return [found for found in self.files.get(path, {}).values() if found.role is Role.STRING]
+
+    def with_strings(self, language: str, marks: Collection[bytes]) -> list[str]:
+        """The files that hold one of `marks`, and a sought name in a string."""
+        return [
+            path
+            for path in self.files
+            if self.language_of(path) == language
+            and self.strings(path)
+            and any(mark in self.tree.read(path) for mark in marks)
+        ]
+
+    def declared(self, name: str, language: str, kinds: Collection[Kind] = tuple(Kind)) -> tuple[Symbol, ...]:
+        symbols = self._declarations.get(name, ())
+        return tuple(s for s in symbols if s.language == language and s.kind in kinds and not s.outside)
+
+    def functions(self, name: str) -> tuple[Symbol, ...]:
+        """The C++ functions, kernels and variables of this name that a linker sees."""
+        return tuple(symbol for symbol in self.declared(name, "cpp", LINKED_KINDS) if self._is_linked(symbol))
+
+    def exported(self, name: str) -> tuple[Symbol, ...]:
+        """Those of `functions` that a library lists under their own name."""
+        return tuple(
+            symbol
+            for symbol in self.functions(name)
+            if any(self._linkage.is_c(*found[:2]) for found in self._declarations[name][symbol])
+        )
+
+    def _is_linked(self, symbol: Symbol) -> bool:
+        if symbol.home or symbol.kind is not Kind.VARIABLE:
+            return not symbol.home
+        from renamer.lang.cpp.linkage import is_local, site_at
+
+        return not all(
+            is_local(site_at(self.tree, *at[:2]).scope) for at in self._declarations[symbol.name][symbol]
+        )
+
+    def see(self, tree: Tree) -> None:
+        """Read on in a tree that also has the made-up files."""
+        self.tree = tree
+        vars(self).pop("_linkage", None)
+
+    @cached_property
+    def cpp(self) -> Cpp:
+        from renamer.lang.cpp.language import Cpp
+
+        return Cpp(self.tree, self.rules)
+
+    @cached_property
+    def _linkage(self) -> Linkage:
+        from renamer.lang.cpp.linkage import Linkage
+
+        return Linkage(self.tree)
+
+    @cached_property
+    def python(self) -> Python:
+        from renamer.lang.python.language import Python
+
+        return Python(self.tree, self.rules)
+
+
+def as_use(found: Occurrence, targets: Collection[Symbol], guess: str = "", doubt: str = "") -> Occurrence:
+    return found._replace(role=Role.USE, targets=tuple(targets), guess=guess, doubt=doubt)
+
+
+def with_targets(found: Occurrence, targets: Collection[Symbol]) -> Occurrence:
+    return found._replace(targets=tuple(dict.fromkeys(targets)))

@@ -1,0 +1,193 @@
+"""Kernels and C functions that are found by name at run time: `dlsym`, `cuModuleGetFunction`, CuPy."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from renamer.lang.bindings.border import Border, as_use
+from renamer.lang.bindings.cpp_calls import Cursor, cursor_at
+from renamer.lang.cpp.buffer import word_offsets
+from renamer.model import Kind, Occurrence, Role, Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from renamer.lang.python.scopes import Scope
+
+# The position of the name among each function's arguments.
+_IN_CPP = {
+    **dict.fromkeys(("dlsym", "dlvsym", "GetProcAddress", "clCreateKernel"), 1),
+    **dict.fromkeys(("nvrtcAddNameExpression", "nvrtcGetLoweredName"), 1),
+    **dict.fromkeys(
+        ("cuModuleGetFunction", "hipModuleGetFunction", "cuLibraryGetKernel", "cudaLibraryGetKernel"), 2
+    ),
+    **dict.fromkeys(
+        ("cuModuleGetGlobal", "hipModuleGetGlobal", "cuLibraryGetGlobal", "cudaLibraryGetGlobal"), 3
+    ),
+}
+_IN_PYTHON = {
+    **dict.fromkeys(("get_function", "get_global", "get_kernel"), ((0, "name"),)),
+    **dict.fromkeys(
+        ("RawKernel", "in_dll", "dlsym", "cuModuleGetFunction", "cuModuleGetGlobal"), ((1, "name"),)
+    ),
+    **dict.fromkeys(("cuLibraryGetKernel", "nvrtcAddNameExpression", "nvrtcGetLoweredName"), ((1, "name"),)),
+    "RawModule": ((None, "name_expressions"),),
+    "load_inline": ((3, "functions"),),
+}
+# Other things have methods of these names, so the file must also show what it works with.
+_COMMON_NAMES = ("get_function", "get_global", "get_kernel")
+_DEVICE_LIBRARY = re.compile(rb"\b(?:cupy|pycuda|nvrtc|cuda\.(?:core|bindings)|pyopencl|__global__)\b")
+_NAME_EXPRESSION = re.compile(rb"&?(?:\w*::)*(\w+)(?:<.*>)?")
+_MANGLED = re.compile(r"_Z\w+")
+
+
+class LookUp(NamedTuple):
+    """The name that one call asks for."""
+
+    path: str
+    start: int
+    end: int
+    literals: Sequence[tuple[int, int]]  # the spans of the whole names that it may be
+    patterns: Sequence[str]  # of the names that it may put together
+    is_open: bool  # whether it may be yet another
+
+
+def link_by_name(border: Border) -> None:
+    needles = [name.encode() for name in (*_IN_CPP, *_IN_PYTHON)]
+    holders = border.tree.holding(needles)
+    for path in holders:
+        read = {"cpp": _in_cpp, "python": _in_python}.get(border.language_of(path))
+        look_ups = list(read(border, path)) if read and _may_matter(border, path) else []
+        for look_up in look_ups:
+            _follow(border, look_up)
+        if any(look_up.is_open for look_up in look_ups):
+            doubt_whole_strings(border, path)
+    if any(True for _ in border.occurrences("python")):
+        from renamer.lang.bindings.loaded import link_loaded
+
+        link_loaded(border)
+
+
+def _may_matter(border: Border, path: str) -> bool:
+    """Whether a file spells a sought name, or a part of one at the edge of a string."""
+    data = border.tree.read(path)
+    names = [name.encode() for name in border.sought.qualifiers]
+    if any(name in data for name in names):
+        return True
+    edges = {start or end for start, end in re.findall(rb"""["'](\w{2,})["'{%]|[}sd](_\w+)["']""", data)}
+    return any(name.startswith(edge) or name.endswith(edge) for edge in edges for name in names)
+
+
+def _findable(border: Border, name: str) -> tuple[Symbol, ...]:
+    """With C linkage, or failing that whatever a compiler may be asked to expose."""
+    return border.exported(name) or border.functions(name)
+
+
+def _follow(border: Border, look_up: LookUp) -> None:
+    data = border.tree.read(look_up.path)
+    mangled = []
+    for start, end in look_up.literals:
+        expression = _NAME_EXPRESSION.fullmatch(data, start, end)
+        mangled += _MANGLED.findall(data[start:end].decode("latin-1"))
+        for found in border.strings(look_up.path) if expression else ():
+            if expression and found.start == expression.start(1):
+                scope = tuple(data[start : found.start].decode().strip("&:").split("::"))
+                named = [s for s in border.functions(found.name) if s.scope[-len(scope) :] == scope]
+                border.put(as_use(found, named or _findable(border, found.name)))
+            elif start <= found.start < end:  # a namespace, or a template's argument
+                border.put(as_use(found, border.declared(found.name, "cpp", (Kind.NAMESPACE, Kind.CLASS))))
+    for name in border.sought.qualifiers:
+        if any(f"{len(name)}{name}" in text for text in mangled):
+            doubt = "a mangled name holds it"
+        elif any(re.fullmatch(pattern, name) for pattern in look_up.patterns):
+            doubt = "the name that is looked up here is put together at run time"
+        else:
+            continue
+        border.put(Occurrence(*look_up[:3], name, Role.BUILT, _findable(border, name), doubt=doubt))
+
+
+def doubt_whole_strings(border: Border, path: str) -> None:
+    """In a file that looks up a name of unknown origin, any string may be that name."""
+    data = border.tree.read(path)
+    for found in border.strings(path):
+        quote = data[found.start - 1 : found.start]
+        if quote in (b'"', b"'") and data.startswith(quote, found.end):
+            kernels = [symbol for symbol in border.functions(found.name) if symbol.kind is Kind.KERNEL]
+            if targets := border.exported(found.name) or kernels:
+                border.put(as_use(found, targets, doubt="this file looks up names at run time"))
+
+
+def _in_cpp(border: Border, path: str) -> Iterator[LookUp]:
+    text = border.tree.read(path).decode("latin-1")
+    for function, index in _IN_CPP.items():
+        for offset in word_offsets(text, function):
+            word = cursor_at(border.tree, path, offset)
+            if word.text == function and word.step(1).text == "(" and (name := word.step(1).argument(index)):
+                yield _cpp_name(name)
+
+
+def _cpp_name(name: Cursor) -> LookUp:
+    place = name.path, name.item[0].start, name.token.end
+    if name.text == "(" and name.callee.text in ("c_str", "data"):
+        name = name.receiver or name
+    if name.token.is_word:
+        name = name.definition() or name
+    if name.text in ("(", "{") and len(name.arguments()) == 1:
+        name = name.arguments()[0]
+    first = max(
+        (i for i, t in enumerate(name.tokens[: name.position]) if t.text in ("=", ",", ";")), default=-1
+    )
+    parts = [name._replace(position=index) for index in range(first + 1, name.position + 1)]
+    if len(parts) == 1 and (span := name.value_span):
+        return LookUp(*place, [span], [], is_open=False)
+    parts = [part.argument(0) or part if part.text == "(" else part for part in parts if part.text != "+"]
+    pattern = "".join(re.escape(part.value) or ".*" for part in parts)
+    return LookUp(*place, [], [pattern] if any(part.value for part in parts) else [], is_open=True)
+
+
+def _in_python(border: Border, path: str) -> Iterator[LookUp]:
+    from renamer.lang.bindings.python_calls import arguments, sources_of_value
+
+    program = border.python.program
+    works_with_kernels = _DEVICE_LIBRARY.search(border.tree.read(path))
+    for function, node, scope in arguments(program, path, _IN_PYTHON):
+        if function in ("RawModule", "load_inline"):
+            yield from (python_name(border, *string) for string in sources_of_value(program, node, scope))
+        elif function not in _COMMON_NAMES or works_with_kernels:
+            yield python_name(border, node, scope)
+        else:
+            for found in border.strings(path):
+                kernels = [symbol for symbol in border.functions(found.name) if symbol.kind is Kind.KERNEL]
+                if (
+                    kernels
+                    and found.name == scope.source.literal(node)
+                    and node.start_byte < found.start < node.end_byte
+                ):
+                    border.put(as_use(found, kernels, doubt=f"`{function}` may look up a kernel"))
+
+
+def python_name(border: Border, node: Node, scope: Scope) -> LookUp:
+    from renamer.lang.python.syntax import field
+    from renamer.lang.python.templates import Templates, Text, fixed_text, pattern_of
+
+    if node.type == "call" and scope.source.last_name(node) == "encode":
+        node = field(field(node, "function"), "object")
+    literals, patterns, is_open = [], [], False
+    for template in Templates(border.python.program).of(node, scope):
+        if len(template) == 1 and isinstance(text := template[0], Text) and text.start >= 0:
+            literals.append((text.start, text.start + len(text.text.encode())))
+        elif (
+            template
+            and isinstance(text := template[0], Text)
+            and (name := re.match(r"[\w:]+(?=<)", text.text))
+        ):
+            start = (
+                text.start if text.start >= 0 else scope.source.data.find(name[0].encode(), node.start_byte)
+            )
+            literals.append((start, start + name.end()))
+        else:
+            is_open = True
+            patterns += [pattern_of(template).pattern] if fixed_text(template) else []
+    return LookUp(scope.source.path, *node.byte_range, literals, patterns, is_open)

@@ -1,0 +1,139 @@
+"""Python names written in C++: what pybind11, nanobind and PyTorch bind, and what C++ looks up."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from renamer.lang.bindings.border import Border, as_use
+from renamer.lang.bindings.cpp_calls import Cursor, cursor_at
+from renamer.lang.bindings.exports import Export, Exports
+from renamer.lang.bindings.holders import ANY, CLASS_MAKERS, Holder, Holders, Root
+from renamer.lang.bindings.torch_ops import schema_export
+from renamer.model import Kind, Occurrence, Role, Symbol
+
+_METHODS = ("def", "def_static")
+_FIELDS = re.compile(r"def_(?:readwrite|readonly|property|rw|ro|prop)\w*")
+_KEYWORDS = ("arg", "arg_v")
+_GETTERS = frozenset(
+    {"getattr", "hasattr", "setattr", "delattr", "PyObject_CallMethod"}
+    | {f"PyObject_{verb}AttrString" for verb in ("Get", "Has", "Set", "Del")}
+)
+_OVERRIDE = re.compile(r"(PYBIND11_OVER(?:RIDE|LOAD)|NB_OVERRIDE)(?:_PURE)?(_NAME)?")
+_MEMBERS = (Kind.FUNCTION, Kind.CLASS, Kind.METHOD, Kind.FIELD, Kind.ENUMERATOR, Kind.VARIABLE)
+
+
+class Bindings:
+    def __init__(self, border: Border) -> None:
+        self._border = border
+        self._holders = Holders(border.tree)
+
+    def exports(self, path: str) -> Iterator[Export]:
+        for found in self._border.strings(path):
+            string = cursor_at(self._border.tree, path, found.start)
+            export = schema_export(found, string, self._holders)
+            if not export and string.value == found.name and string.outer:
+                export = self._keyword(found, string) or self._member(found, string, string.outer)
+            if export:
+                yield export
+
+    def _member(self, found: Occurrence, name: Cursor, call: Cursor) -> Export | None:
+        callee = call.callee.text
+        if callee in CLASS_MAKERS:
+            outer, given = self._holders.made_in(call)
+            return Export(found, outer, Kind.CLASS) if given and given.token == name.token else None
+        if call.text == "{" and name.position == 0 and any(t.text.startswith("METH_") for t in name.tokens):
+            return Export(found, Holder(Root.EXTENSION, _initialised_modules(name), (ANY,)), Kind.FUNCTION)
+        if name.position != 0 or not call.receiver:
+            return None
+        holder = self._holders.of(call.receiver)
+        if callee in _METHODS or _FIELDS.fullmatch(callee):
+            holder = holder or Holder(Root.EXTENSION, scope=(ANY,))
+            function = Kind.METHOD if holder.maker else Kind.FUNCTION
+            return Export(found, holder, function if callee in _METHODS else Kind.FIELD)
+        if holder is None or holder.root is Root.IMPORTED:
+            return None
+        if callee == "value" and "enum" in holder.maker:
+            return Export(found, holder, Kind.ENUMERATOR)
+        if callee == "attr" and call.step(1).text == "=":
+            return Export(found, holder, Kind.FIELD if holder.maker else Kind.VARIABLE)
+        return Export(found, holder, Kind.NAMESPACE) if callee == "def_submodule" else None
+
+    def _keyword(self, found: Occurrence, name: Cursor) -> Export | None:
+        call = _call_with_keyword(name)
+        if not call or call.callee.text not in _METHODS or not (first := call.argument(0)):
+            return None
+        holder = self._holders.of(call.receiver) or Holder(Root.EXTENSION, scope=(ANY,))
+        is_constructor = any(token.text in ("init", "init_alias", "new_") for token in first.item)
+        return Export(found, holder.inner("__init__" if is_constructor else first.value), Kind.PARAMETER)
+
+    def link_uses(self, paths: Sequence[str], exports: Exports) -> None:
+        for path in dict.fromkeys(paths):
+            if self._border.language_of(path) != "cpp":
+                continue
+            for found in list(self._border.files[path].values()):
+                if found.role in (Role.STRING, Role.USE):
+                    cursor = cursor_at(self._border.tree, path, found.start)
+                    self._border.put(self._use(found, cursor, exports))
+
+    def _use(self, found: Occurrence, cursor: Cursor, exports: Exports) -> Occurrence:
+        call = cursor.outer
+        if call is None or found.name not in (cursor.value, cursor.text):
+            return found
+        callee, index = call.callee.text, cursor.argument_index
+        if macro := _OVERRIDE.fullmatch(callee):
+            is_name = index == (0 if macro[1] == "NB_OVERRIDE" else 2)
+            return self._override(found) if is_name else found
+        if found.role is not Role.STRING:
+            return found
+        if callee in ("get_override", "get_overload") and index == 1:
+            return self._override(found)
+        if callee == "attr" and call.receiver:
+            return self._attribute(found, self._holders.of(call.receiver), exports)
+        if callee in _GETTERS and index == 1:
+            return self._attribute(found, self._holders.of(call.argument(0)), exports)
+        if called := _call_with_keyword(cursor):
+            return self._passed_keyword(found, self._holders.of(called.step(-1)))
+        return found
+
+    def _override(self, found: Occurrence) -> Occurrence:
+        """A trampoline finds the Python method by this name, and may call the C++ one by it too."""
+        methods = self._border.declared(found.name, "python", (Kind.METHOD,))
+        if not methods:
+            return found
+        return as_use(found, (*found.targets, *methods), guess="a trampoline looks it up in Python")
+
+    def _attribute(self, found: Occurrence, holder: Holder | None, exports: Exports) -> Occurrence:
+        if holder and holder.root is Root.IMPORTED and ANY not in holder.scope:
+            reached = self._border.python.look_up((*holder.scope, found.name), None)
+            reached = reached or (Symbol("python", holder.scope, found.name, Kind.UNKNOWN, outside=True),)
+            return exports.followed(as_use(found, reached))
+        if holder and (own := exports.within(holder, found.name)):
+            return as_use(found, own)
+        return self._unknown(found, _MEMBERS, "the type of this Python object is not known")
+
+    def _passed_keyword(self, found: Occurrence, callee: Holder | None) -> Occurrence:
+        if not callee or callee.root is not Root.IMPORTED:
+            return self._unknown(found, (Kind.PARAMETER, Kind.FIELD), "it is not known what is called")
+        routes = (callee.scope, (*callee.scope, "__init__"))
+        reached = [s for route in routes for s in self._border.python.look_up((*route, found.name), None)]
+        return as_use(found, reached[:1])
+
+    def _unknown(self, found: Occurrence, kinds: Sequence[Kind], doubt: str) -> Occurrence:
+        declared = self._border.declared(found.name, "python", kinds)
+        reachable = [s for s in declared if s.kind is Kind.PARAMETER or ":" not in s.home]  # no locals
+        return as_use(found, reachable, doubt=doubt) if reachable else found
+
+
+def _call_with_keyword(name: Cursor) -> Cursor | None:
+    """The call that is given `"name"_a` or `arg("name")`."""
+    if name.step(1).text == "_a":
+        return name.outer
+    return (
+        name.outer.outer
+        if name.outer and name.outer.callee.text in _KEYWORDS and name.position == 0
+        else None
+    )
+
+
+def _initialised_modules(entry: Cursor) -> tuple[str, ...]:
+    """The modules that a file written to CPython's own API makes."""
+    return tuple(name.decode() for name in re.findall(rb"\bPyInit_(\w+)", entry.source.data))
