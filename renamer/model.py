@@ -54,6 +54,11 @@ class Symbol(NamedTuple):
     home: str = ""  # tells apart namesakes of one scope: the file of a `static`, the block of a local
     outside: bool = False  # declared by a library; `scope` is as much of its name as is known
 
+    @property
+    def is_local(self) -> bool:
+        """Whether only its own function can name it. The home of a local is `path:offset`."""
+        return self.kind is Kind.PARAMETER or self.home.rpartition(":")[2].isdigit()
+
     def __str__(self) -> str:
         return ("::" if self.language == "cpp" else ".").join((*self.scope, self.name))
 
@@ -61,11 +66,11 @@ class Symbol(NamedTuple):
 class Role(StrEnum):
     """How an occurrence is written."""
 
-    DECLARATION = "declaration"
+    DECLARATION = "declaration"  # of its first target; any others may only depend on it
     USE = "use"  # also a string that works as a name: `__all__`, `getattr`, a quoted annotation
     BUILT = "built"  # code that may put the name together (`##`, `"visit_" + kind`); no edit can follow it
     COMMENT = "comment"  # and docstrings, and documents
-    STRING = "string"  # data
+    STRING = "string"  # data; with targets and a doubt, data that may be used as their name
     PATH = "path"  # within an include's file name
 
 

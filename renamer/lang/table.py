@@ -36,6 +36,11 @@ class Codebase:
     def language_of(self, path: str) -> str:
         return language_of(path, self.tree.read(path))
 
+    def _language_in(self, path: str) -> str:
+        """Doctests and entry points are Python too."""
+        holds_python = b">>> " in self.tree.read(path) or path.endswith(("pyproject.toml", "setup.cfg"))
+        return self.language_of(path) or ("python" if holds_python else "")
+
     def with_contents(self, contents: dict[str, bytes]) -> "Codebase":
         return Codebase(self.tree.overlay(contents), self.rules, self.shortcuts)
 
@@ -45,10 +50,7 @@ class Codebase:
         if not sought.hits:
             return facts
         sought = sought._replace(shortcuts=self.shortcuts)
-        met = {
-            self.language_of(path) or ("python" if b">>> " in self.tree.read(path) else "")
-            for path in sought.hits
-        }
+        met = set(map(self._language_in, sought.hits))
         for language in LANGUAGES:
             if language in met:
                 found = self[language].bind(sought)

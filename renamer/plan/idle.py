@@ -64,8 +64,16 @@ def _why_symbol_is_idle(code: Codebase, rule: Rule, spared: Mapping[Symbol, str]
         if not any(fits_kind(rule, symbol) for symbol in in_scope):
             return f"`{named.last}` is a {in_scope[0].kind}, not a {rule.symbol_kind}"
         return "`in`, `exclude`, another rule or `renamer: keep` leaves it no declaration"
+    modules = [symbol for symbol in index.symbols(named.last) if symbol.kind is Kind.MODULE]
+    modules = [
+        symbol for symbol in modules if ends_with(symbol.scope, named.qualifier) and not symbol.outside
+    ]
+    if modules and strict and not new:
+        fix = f'a module is renamed by moving it: use `path = "{modules[0].home}"`, or give paths as OLD NEW'
+        raise RenamerError(f"`{modules[0]}` is a module", fix, rule.source, rule.line, 2)
     if new:
-        return "done: only the new name is declared"
+        elsewhere = f"; `{new[0]}` is" if named.qualifier else ""
+        return f"neither name is declared in that scope{elsewhere}"
     is_library = any(
         symbol.outside and ends_with(symbol.scope, named.qualifier) for symbol in index.symbols(named.last)
     )

@@ -28,8 +28,8 @@ class Index:
             self.by_name.setdefault(found.name, []).append(found)
             for symbol in found.targets:
                 self._symbols.setdefault(symbol.name, {})[symbol] = None
-                if found.role is Role.DECLARATION:
-                    self.declarations.setdefault(symbol, []).append(found)
+            if found.role is Role.DECLARATION and found.targets:
+                self.declarations.setdefault(found.targets[0], []).append(found)
         self._families = _merged(facts.families)
 
     def symbols(self, name: str) -> list[Symbol]:

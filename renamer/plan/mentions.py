@@ -62,6 +62,8 @@ class MentionJudge:
             self.proposal.edits.append(respell(found, rename.new, rename.rule, EditKind.BUILD))
         elif asked := self._renamed_in_strings(found):
             self.proposal.edits.append(respell(found, *asked, EditKind.STRING))
+        elif found.doubt and any(symbol in self.renames for symbol in found.targets):
+            self._ask(found, found.doubt, "doubt")
         else:
             data = self.code.tree.read(found.path)
             quotes = data[found.start - 1 : found.start] + data[found.end : found.end + 1]
@@ -126,7 +128,7 @@ class MentionJudge:
         if mention.joint == "::" or (qualifier and qualifier[-1][0].isupper()):
             return _OTHER
         # The qualifier is some value, or a module's local name.
-        renamed = [rename.symbol for rename in self._by_name[name] if not _is_local(rename.symbol)]
+        renamed = [rename.symbol for rename in self._by_name[name] if not rename.symbol.is_local]
         if could_be_english(name):
             renamed = [symbol for symbol in renamed if symbol.kind in _MEMBERS]
         if qualifier in (("self",), ("this",), ("cls",)):
@@ -148,14 +150,14 @@ class MentionJudge:
         fates = self._namesakes_of(name)[1].get(found.path, set())
         if len(fates) == 1 and not mention.is_parameter:
             return next(iter(fates)) or _OTHER
-        return self._sole_meaning(found, [symbol for symbol in renamed if not _is_local(symbol)])
+        return self._sole_meaning(found, [symbol for symbol in renamed if not symbol.is_local])
 
     def _sole_meaning(self, found: Occurrence, renamed: Sequence[Symbol]) -> Rename | str:
         """The renamed symbol, unless something else that can be named from afar is spelled the same."""
         rename = self._agreed(renamed, found.name)
         if rename is None:
             return _OTHER
-        if any(symbol is None or not _is_local(symbol) for symbol in self._namesakes_of(found.name)[0]):
+        if any(symbol is None or not symbol.is_local for symbol in self._namesakes_of(found.name)[0]):
             return "mentions a name that more than one thing has"
         return rename
 
@@ -221,11 +223,6 @@ class MentionJudge:
             self.proposal.left.append(
                 Finding(found.path, found.start, found.name, reason, rules[0].number, code)
             )
-
-
-def _is_local(symbol: Symbol) -> bool:
-    """Whether only its own function can name it. The home of a local ends in its block's offset."""
-    return symbol.kind is Kind.PARAMETER or symbol.home.rpartition(":")[2].isdigit()
 
 
 def _in_order(qualifier: tuple[str, ...], scope: tuple[str, ...]) -> bool:

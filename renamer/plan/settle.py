@@ -33,10 +33,9 @@ class Settler:
                 settled.left.append(found._replace(reason=reason, code="kept", edit=None))
             elif (answer := self.answer(found)) == "rename" and found.edit:
                 edits.append(found.edit)
-            elif answer and (answer == "rename" or answer != self._by_default(found)):
-                settled.left.append(
-                    found._replace(reason=f"settled by hand: {found.reason}", code="kept", edit=None)
-                )
+            elif answer == "rename" or self._own_answer(found) == "keep":
+                reason = f"is kept as answered: {found.reason}"
+                settled.left.append(found._replace(reason=reason, code="kept", edit=None))
             else:
                 settled.undecided.append(found._replace(blocks=False) if answer else found)
         for edit in edits:
@@ -48,9 +47,6 @@ class Settler:
         if not found.blocks:
             return ""
         return self._own_answer(found) or self.default
-
-    def _by_default(self, found: Finding) -> str:
-        return "" if self._own_answer(found) else self.default
 
     def _own_answer(self, found: Finding) -> str:
         if (place := Place(found.path, found.start)) in self.answers:

@@ -82,6 +82,8 @@ def _why_left(index: Index, found: Occurrence, spared: Mapping[Symbol, str]) -> 
         return "belongs to a library"
     if index.is_alias(symbol):
         return "is an alias, or marked `renamer: keep`"
+    if symbol.is_local:
+        return "refers to a local or a parameter"
     return f"refers to the {symbol.kind} `{symbol}`"
 
 

@@ -27,6 +27,7 @@ class Tree:
         self._holders: dict[bytes, list[str]] = {}
         self._links: set[str] = set()
         self._room = CACHE_BYTES
+        self.removed: frozenset[str] = frozenset()  # by an overlay: still on disk, but not in the way
 
     @cached_property
     def paths(self) -> Sequence[str]:
@@ -148,6 +149,7 @@ class _Overlay(Tree):
         self._base, self._changes = base, changes
         self._links = base._links | {*links}
         self._room = base._room
+        self.removed = base.removed | {path for path, data in changes.items() if data is None}
         self._contents = base._contents | {path: data or b"" for path, data in changes.items()}
 
     @cached_property
