@@ -60,7 +60,7 @@ def test_filters(show):
     sources = {"one.cc": b"old_name(1);\nold_name(2);\n", "two.md": b"`old_name`\n", "three.cc": b"other\n"}
     left = Finding("three.cc", 0, "other", "is data", 0)
     page = show(plan_of(sources, moves=(Move("a.h", "b.h", 1),), left=(left,)))
-    assert shown(page) == ["a.h → b.h", "old_namenew_name", "old_namenew_name", "is data"]
+    assert shown(page) == ["a.h → b.h", "old_name → new_name", "old_name → new_name", "is data"]
 
     page.check("[name=rule][value='1']")
     assert shown(page) == ["a.h → b.h"]

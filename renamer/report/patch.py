@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from renamer.model import Edit, Plan, by_path
@@ -11,12 +11,12 @@ CONTEXT = 3
 _NEEDS_QUOTING = re.compile(rb'["\\\x00-\x1f\x7f-\xff]')
 
 
-class Block(NamedTuple):
-    """Whole lines of a file, `start` to `end`, and the edits within them."""
+class Lines(NamedTuple):
+    """Whole lines of a file, as offsets, and what replaces them."""
 
     start: int
     end: int
-    edits: list[Edit]
+    new: bytes
 
 
 def render_patch(plan: Plan) -> bytes:
@@ -35,84 +35,80 @@ def render_patch(plan: Plan) -> bytes:
     for path, data in sorted(plan.created.items()):
         new = _quoted(path, "b/")
         pieces.append(b"diff --git %b %b\nnew file mode 100644\n" % (_quoted(path, "a/"), new))
-        if lines := _lines(data):
+        if data:
             pieces += (
                 _file_names(b"/dev/null", new),
-                b"@@ -0,0 +1,%d @@\n" % len(lines),
-                *_marked(b"+", lines),
+                b"@@ -0,0 +1,%d @@\n" % _count(data),
+                _marked(b"+", data),
             )
     return b"".join(pieces)
 
 
-def _blocks(data: bytes, edits: Sequence[Edit]) -> list[Block]:
-    """One file's sorted edits, gathered by runs of the lines that they touch."""
-    found: list[Block] = []
-    start = end = 0
-    held: list[Edit] = []
-    for edit in edits:
-        if not held or edit.end >= end:
-            line_start = max(data.rfind(b"\n", max(end - 1, 0), edit.start) + 1, start)
-            if held and line_start > end:
-                found.append(Block(start, end, held))
-                held = []
-            if not held:
-                start = line_start
-            end = data.find(b"\n", edit.end) + 1 or len(data)
-        held.append(edit)
-    return [*found, Block(start, end, held)]
-
-
 def _hunks(data: bytes, edits: Sequence[Edit]) -> Iterator[bytes]:
-    body: list[bytes] = []
-    first = old_count = new_count = growth = 0  # of the open hunk; `growth` is the lines added before it
-    done = line = 0  # the offset up to which the file is dealt with, and how many lines that is
-
-    def closed() -> bytes:
-        after = _lines(data[done : _skip_forward(data, done)])
-        old, new = old_count + len(after), new_count + len(after)
-        header = b"@@ -%d,%d +%d,%d @@\n" % (first + bool(old), old, first + growth + bool(new), new)
-        return b"".join((header, *body, *_marked(b" ", after)))
-
-    for start, old, new in _changed_lines(data, edits):
-        gap = data.count(b"\n", done, start)
-        if body and gap > 2 * CONTEXT:
-            yield closed()
-            growth += new_count - old_count
-            body = []
-        line += gap
-        between = _lines(data[done if body else _skip_back(data, start) : start])
-        if not body:
-            first, old_count, new_count = line - len(between), 0, 0
-        body += *_marked(b" ", between), *_marked(b"-", old), *_marked(b"+", new)
-        old_count += len(between) + len(old)
-        new_count += len(between) + len(new)
-        done, line = start + sum(map(len, old)), line + len(old)
-    if body:
-        yield closed()
+    counted = line = growth = 0  # `line` lines lie before offset `counted`, and `growth` were added to them
+    for changes in _neighbours(data, _changes(data, edits)):
+        start = done = _skip_back(data, changes[0].start)
+        end = _skip_forward(data, changes[-1].end)
+        body, added = [], 0
+        for change in changes:
+            old = data[change.start : change.end]
+            body += _marked(b" ", data[done : change.start]), _marked(b"-", old), _marked(b"+", change.new)
+            added += _count(change.new) - _count(old)
+            done = change.end
+        line += data.count(b"\n", counted, start)
+        size = _count(data[start:end])
+        ranges = line + bool(size), size, line + growth + bool(size + added), size + added
+        yield b"@@ -%d,%d +%d,%d @@\n%b%b" % (*ranges, b"".join(body), _marked(b" ", data[done:end]))
+        counted, growth = start, growth + added
 
 
-def _changed_lines(data: bytes, edits: Sequence[Edit]) -> Iterator[tuple[int, list[bytes], list[bytes]]]:
-    """Each run of changed lines: its offset, its old lines and its new ones."""
-    for start, end, held in _blocks(data, edits):
-        pieces: list[bytes] = []
-        done = start
-        for edit in held:
-            pieces += data[done : edit.start], edit.new
-            done = edit.end
-        old, new = _lines(data[start:end]), _lines(b"".join(pieces) + data[done:end])
+def _neighbours(data: bytes, changes: Iterable[Lines]) -> list[list[Lines]]:
+    """The changes, gathered where their contexts meet."""
+    groups: list[list[Lines]] = []
+    for change in changes:
+        if groups and data.count(b"\n", groups[-1][-1].end, change.start) <= 2 * CONTEXT:
+            groups[-1].append(change)
+        else:
+            groups.append([change])
+    return groups
+
+
+def _changes(data: bytes, edits: Sequence[Edit]) -> Iterator[Lines]:
+    for start, end, new in _touched_lines(data, edits):
         # An inserted or deleted line leaves its neighbours as they are.
-        while old and new and old[-1] == new[-1]:
-            del old[-1], new[-1]
-        while old and new and old[0] == new[0]:
-            start += len(old[0])
-            del old[0], new[0]
-        if old or new:
-            yield start, old, new
+        while start < end and new:
+            last = max(data.rfind(b"\n", start, end - 1) + 1, start)
+            first_end = data.find(b"\n", start, end) + 1
+            if data[last:end] == new[new.rfind(b"\n", 0, -1) + 1 :]:
+                end, new = last, new[: last - end]
+            elif first_end and new.startswith(data[start:first_end]):
+                start, new = first_end, new[first_end - start :]
+            else:
+                break
+        if start < end or new:
+            yield Lines(start, end, new)
+
+
+def _touched_lines(data: bytes, edits: Sequence[Edit]) -> Iterator[tuple[int, int, bytes]]:
+    """Each run of lines that one file's sorted edits touch, and what it becomes."""
+    pieces: list[bytes] = []
+    start = end = done = 0
+    for edit in edits:
+        if not pieces or edit.end >= end:
+            line_start = data.rfind(b"\n", end, edit.start) + 1
+            if line_start > end:
+                if pieces:
+                    yield start, end, b"".join(pieces) + data[done:end]
+                pieces, start, done = [], line_start, line_start
+            end = data.find(b"\n", edit.end) + 1 or len(data)
+        pieces += data[done : edit.start], edit.new
+        done = edit.end
+    yield start, end, b"".join(pieces) + data[done:end]
 
 
 def _skip_back(data: bytes, offset: int) -> int:
     for _ in range(CONTEXT):
-        offset = data.rfind(b"\n", 0, max(offset - 1, 0)) + 1
+        offset = offset and data.rfind(b"\n", 0, offset - 1) + 1
     return offset
 
 
@@ -122,17 +118,16 @@ def _skip_forward(data: bytes, offset: int) -> int:
     return offset
 
 
-def _lines(data: bytes) -> list[bytes]:
-    """Lines as git sees them: a lone carriage return ends none."""
-    *whole, last = data.split(b"\n")
-    return [line + b"\n" for line in whole] + [last] * bool(last)
+def _count(lines: bytes) -> int:
+    """As git counts: a lone carriage return ends no line."""
+    return lines.count(b"\n", 0, -1) + 1 if lines else 0
 
 
-def _marked(mark: bytes, lines: list[bytes]) -> list[bytes]:
-    marked = [mark + line for line in lines]
-    if lines and not lines[-1].endswith(b"\n"):
-        marked.append(b"\n\\ No newline at end of file\n")
-    return marked
+def _marked(mark: bytes, lines: bytes) -> bytes:
+    if not lines:
+        return b""
+    end = lines[-1:] if lines.endswith(b"\n") else lines[-1:] + b"\n\\ No newline at end of file\n"
+    return mark + lines[:-1].replace(b"\n", b"\n" + mark) + end
 
 
 def _file_names(old: bytes, new: bytes) -> bytes:
