@@ -12,6 +12,7 @@ from renamer.lang.protocol import Aliases
 from renamer.lang.python import alias_text, syntax
 from renamer.lang.python.alias_text import Lazy
 from renamer.lang.python.modules import stem_of
+from renamer.lang.python.move_file import attribute
 from renamer.lang.python.move_map import Relocation
 from renamer.lang.python.move_text import line_end, line_start, names_of, newline_at, statements
 from renamer.model import Edit, EditKind, Finding, Kind, Move, Moves, Place, Rename
@@ -104,9 +105,9 @@ class _Writer:
             spelled = len(re.findall(rb"\b%b\b" % re.escape(name.encode()), data))
             is_marked = _is_listed(data, name) or f"{name} as {name}".encode() in data
             is_offered = module.is_package or is_marked or spelled == 1
-            if is_offered and rename.symbol in self.python.look_up((*module.parts, name), None):
-                if spelled or not path.endswith(".pyi"):
-                    yield path
+            is_offered = is_offered and (spelled > 0 or not path.endswith(".pyi"))
+            if is_offered and rename.symbol in attribute(self.python, module, name):
+                yield path
 
     @cached_property
     def _star_importers(self) -> list[str]:
@@ -210,7 +211,7 @@ class _Writer:
         path = package.files[0] if package and package.files else ""
         if not package or not path.endswith(".py") or name.encode() not in self.tree.read(path):
             return
-        symbols = self.python.look_up((*package.parts, name), None)
+        symbols = attribute(self.python, package, name)
         exports = self._exports.get(path) or _Exports(rule)
         if all(symbol.kind is Kind.MODULE for symbol in symbols) and name not in exports.names:
             exports.lazy.append(Lazy(name, name, ".".join(relocation.usual_name(stem))))

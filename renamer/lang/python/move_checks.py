@@ -10,13 +10,15 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from renamer.lang.filetypes import language_of
-from renamer.lang.hits import find_hits, seek, spellings
+from renamer.lang.hits import find_hits, seek
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
 from renamer.lang.protocol import Sought
-from renamer.lang.python.move_file import MovedNames, Zone, place_of
+from renamer.lang.python.modules import stem_of
+from renamer.lang.python.move_file import MovedNames, Zone, attribute, place_of
 from renamer.lang.python.move_map import Relocation, anchor_of, stem_of_symbol
 from renamer.model import Edit, Finding, Kind, Occurrence, Place, Role, Symbol, splice
 from renamer.repo.tree import Tree
+from renamer.rules.values import spellings
 
 if TYPE_CHECKING:
     from renamer.lang.python.language import Python
@@ -58,19 +60,18 @@ def _unreachable(python: Python, relocation: Relocation, stem: str, use: Place) 
     origins = [old for old, move in relocation.stems.items() if move.new == folder_of(new)]
     package = relocation.before.at(origins[0] if origins else folder_of(new))
     if package and package.files:
-        for symbol in python.look_up((*package.parts, name_of(new)), None):
-            if _is_attribute(relocation, symbol, stem, name_of(new)):
+        is_spelled = name_of(new).encode() in python.tree.read(package.files[0])
+        for symbol in attribute(python, package, name_of(new)):
+            if is_spelled if symbol.outside else _is_attribute(relocation, symbol, stem):
                 reason = f"importing `{name_of(new)}` would replace its package's attribute, `{symbol}`"
                 yield conflict(reason, "already-declared", Place(package.files[0]))
 
 
-def _is_attribute(relocation: Relocation, symbol: Symbol, stem: str, name: str) -> bool:
+def _is_attribute(relocation: Relocation, symbol: Symbol, stem: str) -> bool:
     """One that the package takes from the module itself is set last, and stays as it was."""
-    if symbol.outside:
-        return True
-    owner = stem_of_symbol(symbol)
+    owner, new = stem_of_symbol(symbol), relocation.destination(stem)
     if symbol.kind is Kind.MODULE:
-        return owner != stem and name_of(relocation.destination(owner)) == name
+        return owner not in (stem, new) and name_of(relocation.destination(owner)) == name_of(new)
     return not is_within(owner, stem)
 
 
@@ -81,9 +82,9 @@ def _shadowed_imports(python: Python, relocation: Relocation, pending: Collectio
         new = relocation.destination(stem)
         for arrival in (new, *ancestors(new)):
             is_top = not relocation.after.is_regular_package(folder_of(arrival))
-            if arrival and is_top and (module := relocation.after.at(arrival)) and module.files:
-                if arrival == new or not relocation.before.at(arrival):
-                    arrivals.setdefault(name_of(arrival), {})[arrival] = stem
+            is_new = arrival == new or not relocation.before.at(arrival)
+            if arrival and is_top and is_new and (module := relocation.after.at(arrival)) and module.files:
+                arrivals.setdefault(name_of(arrival), {})[arrival] = stem
     for path in _sources(python.tree, seek(python.tree, [name for name in arrivals if name.isidentifier()])):
         file = MovedNames(python, relocation, path, (), {})
         for statement in file.statements:
@@ -123,22 +124,11 @@ def _changed_bindings(
     python: Python, relocation: Relocation, files: Mapping[str, MovedNames], stems: Sequence[str]
 ) -> Iterator[Finding]:
     """Bind the new names before and after the moves, in the files where anything could differ."""
-    names: dict[str, str] = {}
-    for stem in stems:
-        names[name_of(relocation.destination(stem))] = stem
-        if relocation.changes_package(stem) and (top := relocation.usual_name(stem)[0]):
-            if top != relocation.module(stem).parts[0]:
-                names.setdefault(top, stem)
-    spelled = seek(python.tree, [name for name in names if name.isidentifier()])
-    holders = _sources(python.tree, spelled)
-    rehomed = {stem for stem in stems if relocation.changes_package(stem)}
-    exposed = any(python.tree.read(path) for path in holders if _is_near(relocation, path, names.values()))
-    paths = {path for path in holders if path in files or b"*" in python.tree.read(path)}
-    paths = {path for path in paths if (path in files and files[path].reached) or _has_star(python, path)}
-    paths |= {
-        file.path for file in files.values() if file.to_prove and (exposed or rehomed & file.reached.keys())
-    }
-    paths = {path for path in paths if language_of(path, python.tree.read(path)) == "python"}
+    names = {name_of(relocation.destination(stem)): stem for stem in stems}
+    for stem in filter(relocation.changes_package, stems):
+        if (top := relocation.usual_name(stem)[0]) != relocation.module(stem).parts[0]:
+            names.setdefault(top, stem)
+    paths = _at_risk(python, relocation, files, names)
     if not paths:
         return
     edits = {path: sorted(set(file.proposal.edits)) for path, file in files.items() if file.is_source}
@@ -158,26 +148,30 @@ def _changed_bindings(
                 yield from _compare(relocation, Place(path, start), old, found, names[found.name])
 
 
-def _is_near(relocation: Relocation, path: str, stems: Collection[str]) -> bool:
-    """Whether the file is one of these modules, or a package that may take names from them."""
-    return name_of(path).startswith("__init__.") or relocation.before.of(path).stem in stems
-
-
-def _has_star(python: Python, path: str) -> bool:
-    return re.search(rb"import\s*\*", python.tree.read(path)) is not None
+def _at_risk(
+    python: Python, relocation: Relocation, files: Mapping[str, MovedNames], names: Mapping[str, str]
+) -> set[str]:
+    """The files in which a moved module's new name could meet another meaning."""
+    tree = python.tree
+    holders = _sources(tree, seek(tree, [name for name in names if name.isidentifier()]))
+    users = {path for path, file in files.items() if file.reached}
+    paths = {path for path in holders if path in users or re.search(rb"import\s*\*", tree.read(path))}
+    # A package that takes the name from elsewhere, or a module that changes package, concerns all its users.
+    stems = set(names.values())
+    is_wide = any(map(relocation.changes_package, stems)) or any(
+        name_of(path).startswith("__init__.") or stem_of(path) in stems or path in users for path in holders
+    )
+    paths |= {path for path in users if is_wide and files[path].to_prove}
+    return {path for path in paths if language_of(path, tree.read(path)) == "python"}
 
 
 def _bind(python: Python, paths: Collection[str], names: Collection[str]) -> dict[str, dict[int, Occurrence]]:
     needles = [(needle, name) for name in names for needle in spellings(name)]
-    hits = {
-        path: sorted(
-            hit for needle, name in needles for hit in find_hits(python.tree.read(path), needle, name)
-        )
-        for path in sorted(paths)
-    }
-    return by_place(
-        python.bind(Sought({p: h for p, h in hits.items() if h}, dict.fromkeys(names, ((),)))).occurrences
-    )
+    hits = {}
+    for path in sorted(paths):
+        data = python.tree.read(path)
+        hits[path] = sorted(hit for needle, name in needles for hit in find_hits(data, needle, name))
+    return by_place(python.bind(Sought(hits, dict.fromkeys(names, ((),)))).occurrences)
 
 
 def by_place(occurrences: Sequence[Occurrence]) -> dict[str, dict[int, Occurrence]]:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.docs.foreign import in_hash_comment
 from renamer.lang.filetypes import is_document, language_of
-from renamer.lang.layout import name_of
+from renamer.lang.layout import folder_of, name_of
 from renamer.lang.protocol import Hit
 from renamer.lang.python import syntax
+from renamer.lang.python.modules import Module
 from renamer.lang.python.move_map import Parts, Relocation
 from renamer.lang.python.move_text import (
     Imported,
@@ -23,7 +24,7 @@ from renamer.lang.python.move_text import (
     newline_at,
     statements,
 )
-from renamer.model import Edit, EditKind, Finding, Occurrence, Place, Proposal, Role
+from renamer.model import Edit, EditKind, Finding, Occurrence, Place, Proposal, Role, Symbol
 
 if TYPE_CHECKING:
     from renamer.lang.python.language import Python
@@ -115,6 +116,13 @@ class MovedNames:
             return EditKind.DOC if is_document(self.path) else EditKind.COMMENT
         return {Zone.STRING: EditKind.STRING, Zone.SETTINGS: EditKind.BUILD}.get(zone, in_code)
 
+    def is_hidden(self, stem: str) -> bool:
+        """After `from .sort import sort`, the package's `sort` is the function and not the module."""
+        if not folder_of(stem):
+            return False
+        symbols = attribute(self.python, self.relocation.module(folder_of(stem)), name_of(stem))
+        return bool(symbols) and self.relocation.module(stem).symbol not in symbols
+
     def replacing(self, start: int, end: int, new: str, kind: EditKind, rule: int) -> list[Edit]:
         try:
             encoded = new.encode(self.codec, "surrogateescape")
@@ -173,3 +181,9 @@ def place_of(relocation: Relocation, stem: str) -> Place:
     """A module's file, or for a namespace package the first one within it."""
     files = relocation.module(stem).files
     return Place(files[0] if files else next(p for p in relocation.tree.paths if p.startswith(stem + "/")))
+
+
+def attribute(python: Python, module: Module, name: str) -> list[Symbol]:
+    """What `module.name` means in code."""
+    names = python.program.names
+    return names.symbols(names.exported(module, name))

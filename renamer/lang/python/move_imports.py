@@ -7,10 +7,10 @@ from typing import NamedTuple
 from renamer.lang.hits import find_hits
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
 from renamer.lang.python.modules import Module, join
-from renamer.lang.python.move_file import MovedNames, Zone
-from renamer.lang.python.move_map import Parts, anchor_of, common_folder, parts_below, stem_of_symbol
+from renamer.lang.python.move_file import MovedNames, Zone, attribute
+from renamer.lang.python.move_map import Parts, anchor_of, common_folder, parts_below
 from renamer.lang.python.move_text import Imported, Statement, Word, line_start, names_of, words_after
-from renamer.model import Edit, EditKind, Finding, Kind, Role
+from renamer.model import Edit, EditKind, Finding, Role
 
 _IN_STRING = "this string may be code that is run"
 _ON_PATH = "only `sys.path` can tell whether this is `{}`"
@@ -70,7 +70,7 @@ def _by_members(file: MovedNames, target: Target, parts: Parts, members: Sequenc
         )
         members = [chain[0].name for chain in chains if chain]
     module = file.relocation.module(target.stem)
-    declared = [bool(file.python.look_up((*module.parts, member), None)) for member in set(members)]
+    declared = [bool(attribute(file.python, module, member)) for member in set(members)]
     if file.path in module.files or (declared and not any(declared)):
         file.strangers.update((target.stem, *ancestors(target.stem)))
         return None
@@ -223,10 +223,8 @@ class _Import:
             return False
         found = self.file.occurrences.get(word.start)
         if found and found.role is Role.USE and found.targets:
-            symbols = found.targets
-        else:
-            symbols = self.file.python.look_up(self.relocation.module(stem).parts, None)
-        return not symbols or any(s.kind is Kind.MODULE and stem_of_symbol(s) == stem for s in symbols)
+            return self.relocation.module(stem).symbol in found.targets
+        return not self.file.is_hidden(stem)
 
     def _rewrite(
         self,

@@ -121,9 +121,9 @@ class Relocation:
             return parts_below(new, usual_root), True
         beside = [folder_of(self.path_after(importer))] if importer and root == folder_of(importer) else []
         for folder in (*beside, self.destination(root)):
-            if new != folder and is_within(new, folder):
-                if self.before.is_regular_package(root) or not self.after.is_regular_package(folder):
-                    return parts_below(new, folder), usual or folder in beside or not beside
+            may_be_root = self.before.is_regular_package(root) or not self.after.is_regular_package(folder)
+            if may_be_root and new != folder and is_within(new, folder):
+                return parts_below(new, folder), usual or folder in beside or not beside
         return parts_below(new, usual_root), usual or self._is_installed(usual_root)
 
     def usual_name(self, stem: str) -> Parts:

@@ -8,18 +8,18 @@ from renamer.lang.docs.mentions import could_be_english
 from renamer.lang.layout import folder_of, is_within, name_of
 from renamer.lang.protocol import Hit
 from renamer.lang.python.modules import join
-from renamer.lang.python.move_file import MovedNames, Zone
-from renamer.lang.python.move_map import PROJECT_FILES, anchor_of, parts_below, stem_of_symbol
+from renamer.lang.python.move_file import MovedNames, Zone, attribute
+from renamer.lang.python.move_map import PROJECT_FILES, anchor_of, parts_below
 from renamer.lang.python.move_text import Word, names_of, words_after, words_before
 from renamer.lang.python.move_uses import bound_modules, follow_chain
-from renamer.model import Edit, Kind, Role
+from renamer.model import Edit, Role
 
 # What stands before the name of a module, or of something within one.
 _BEFORE_MODULE = re.compile(
     rb"""(?x)(?:
       (?:python|pypy|PYTHON|Python|coverage\ run|torchrun|pdb|cProfile)[^\n|;&]*?\s-m\s*["']?
     | ["']-m["']\s*,\s*["'] | --(?:cov|pyargs)[=\ ] | \[mypy-
-    | \b(?:import_module|__import__|importorskip|find_spec|run_module|ImportModule|module_?::import_?
+    | \b(?:import_module|__import__|importorskip|find_spec|run_module|PyImport_ImportModule|module_?::import_?
           |resources\.\w+|get_data|resource_\w+)\(\s*(?:\w+\s*=\s*)?[rbfu]?["']
     | \bmodules(?:\[|\.(?:get|pop)\()\s*["']
     | \bpytest_plugins\s*=[\s\[(]*(?:["'][\w.]+["'][\s,]*)*["']
@@ -48,6 +48,9 @@ _FILE_SUFFIX = re.compile(
 )
 
 
+_OF_EVERY_MODULE = ("__file__", "__path__", "__all__", "__version__")
+
+
 class Mention(NamedTuple):
     words: Sequence[Word]  # up to the module's own name
     member: str  # the name after it, if any
@@ -72,7 +75,7 @@ def _read(file: MovedNames, hit: Hit) -> Mention | None:
     rest = words_after(data, hit.end, file.codec, False)
     start, end = words[0].start, (rest or words)[-1].end
     in_path = data[start - 1 : start] in (b"/", b"\\") or data[end : end + 1] == b"/"
-    if in_path:
+    if in_path or data[hit.end : hit.end + 1] == b"(":
         return None
     member = rest[0].name if rest else ""
     before = data[max(start - _CONTEXT, 0) : start]
@@ -163,6 +166,10 @@ def _named_module(file: MovedNames, mention: Mention, is_ambiguous: bool) -> str
             stems = [stem for stem in stems if is_within(file.path, anchor_of(stem, len(parts)))]
     elif mention.member and (owners := [stem for stem in stems if _declares(file, stem, mention.member)]):
         stems = [stem for stem in owners if stem in usual] or owners
+    elif mention.member[:1].isupper() and not could_be_english(parts[0]) and file.language != "cpp":
+        # A class that no namesake declares: its package is meant, rather than a module within that.
+        stems = [stem for stem in stems if all(is_within(other, stem) for other in stems)]
+        stems = [stem for stem in stems if relocation.module(stem).is_package]
     elif is_ambiguous or not _stands_out(file, mention) or not relocation.module(stems[0]).files:
         return ""
     is_one = len(stems) == 1 and not _is_overshadowed(file, stems[0], mention)
@@ -171,20 +178,17 @@ def _named_module(file: MovedNames, mention: Mention, is_ambiguous: bool) -> str
 
 def _declares(file: MovedNames, stem: str, name: str) -> bool:
     relocation = file.relocation
-    if relocation.before.at(join(stem, name)):
+    if relocation.before.at(join(stem, name)) or name in _OF_EVERY_MODULE:
         return True
     for module in (relocation.module(stem), relocation.before.at(relocation.destination(stem))):
-        if module and file.python.look_up((*module.parts, name), None):
+        if module and attribute(file.python, module, name):
             return True
     return False
 
 
 def _is_overshadowed(file: MovedNames, stem: str, mention: Mention) -> bool:
-    """After `from .sort import sort`, `pkg.sort` is the function, unless what follows is the module's."""
-    if mention.wants_module or (mention.member and _declares(file, stem, mention.member)):
-        return False
-    symbols = file.python.look_up(file.relocation.module(stem).parts, None)
-    return bool(symbols) and not any(s.kind is Kind.MODULE and stem_of_symbol(s) == stem for s in symbols)
+    is_evident = mention.wants_module or (mention.member and _declares(file, stem, mention.member))
+    return not is_evident and file.is_hidden(stem)
 
 
 def _stands_out(file: MovedNames, mention: Mention) -> bool:

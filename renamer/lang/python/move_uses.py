@@ -8,7 +8,8 @@ from renamer.lang.python.move_file import MovedNames, Zone
 from renamer.lang.python.move_imports import Target, locate
 from renamer.lang.python.move_map import Parts, parts_below, stem_of_symbol
 from renamer.lang.python.move_text import Imported, Statement, Word, names_of, statements, words_before
-from renamer.model import Edit, Kind, Occurrence, Role, Symbol
+from renamer.lang.python.syntax import parse
+from renamer.model import Edit, EditKind, Kind, Occurrence, Role, Symbol
 
 
 def modules_among(file: MovedNames, found: Occurrence) -> list[str]:
@@ -36,7 +37,7 @@ def follow_uses(file: MovedNames, rebound: dict[Symbol, str]) -> None:
         file.propose(edits, doubt)
         if found.role is Role.USE and not doubt and not any(symbol in rebound for symbol in found.targets):
             file.to_prove.update(edit for edit in edits if edit.start < edit.end)
-        if in_code:
+        if found.role is Role.USE and file.zone(found.start) is not Zone.PROSE:
             file.reached.setdefault(stem, found.start)
 
 
@@ -52,17 +53,19 @@ def _mixture(file: MovedNames, found: Occurrence, stem: str, rebound: dict[Symbo
 
 
 def follow_chain(file: MovedNames, chain: Sequence[Word], stem: str, rule: int) -> list[Edit]:
-    """Respell a dotted name that ends in the module at `stem`, and starts with a name that an import binds."""
+    """Respell a dotted name that ends in the module at `stem`."""
     relocation, kind = file.relocation, file.kind_at(chain[-1].start)
+    kind = EditKind.CODE if kind is EditKind.STRING else kind  # this string works as a name
     new = relocation.destination(stem)
     if not relocation.changes_package(stem):
         return file.respelling(chain[-1:], (name_of(new),), kind, rule)
     first, top = _route(file, chain, stem)
     binding = _binding(file, chain[0], top) if first == 0 else None
     by_full_name = binding and not binding[0].source_span and not binding[1].alias
-    is_literal = first == 0 and not binding and file.zone(chain[0].start) is Zone.STRING
-    if is_literal and (target := locate(file, names_of(chain))) and target.stem == stem:
-        return file.respelling(chain, relocation.absolute_name(stem, target.root or "")[0], kind, rule)
+    if first == 0 and file.zone(chain[0].start) in (Zone.STRING, Zone.SETTINGS):
+        target = locate(file, names_of(chain))
+        if target and target.stem == stem and not target.doubt:
+            return file.respelling(chain, relocation.absolute_name(stem, target.root or "")[0], kind, rule)
     if binding and by_full_name:
         parts = relocation.absolute_name(stem, folder_of(top), file.path)[0]
         stays_bound = top != stem and is_within(new, relocation.destination(top))
@@ -119,8 +122,6 @@ def _binding(file: MovedNames, word: Word, stem: str) -> tuple[Statement, Import
 
 def _is_visible(file: MovedNames, statement: Statement, word: Word) -> bool:
     """Whether every function that holds the statement holds the word."""
-    from renamer.lang.python.syntax import parse
-
     node = parse(file.data).descendant_for_byte_range(statement.start, statement.start)
     while node and node.type != "function_definition":
         node = node.parent

@@ -2,48 +2,34 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from renamer.lang.filetypes import language_of
 from renamer.lang.hits import seek
 from renamer.lang.layout import folder_of, name_of
-from renamer.lang.python.modules import SUFFIXES, stem_of
-from renamer.model import Kind, Move, Moves, Occurrence, Proposal, Role, Symbol
+from renamer.lang.protocol import Sought
+from renamer.lang.python.modules import SUFFIXES
+from renamer.lang.python.move_checks import by_place, conflicts
+from renamer.lang.python.move_dynamic import IMPORTERS, follow_dynamic_imports
+from renamer.lang.python.move_file import MovedNames
+from renamer.lang.python.move_imports import follow_imports
+from renamer.lang.python.move_map import Relocation
+from renamer.lang.python.move_mentions import follow_mentions
+from renamer.lang.python.move_retired import vacated_modules
+from renamer.lang.python.move_uses import follow_uses, modules_among
+from renamer.model import Kind, Moves, Occurrence, Proposal, Role, Symbol
 
 if TYPE_CHECKING:
     from renamer.lang.python.language import Python
-    from renamer.lang.python.move_file import MovedNames
 
 
 def follow_moves(python: Python, moves: Moves) -> Proposal:
-    retired = {path: move for path, move in moves.retired.items() if _leaves_a_gap(python, move)}
-    if not retired and not any(path.endswith(SUFFIXES) for path in moves.pending):
+    pending, retired = moves.pending, vacated_modules(python, moves.retired)
+    if retired:  # with an empty module put back in each old place, a dangling import is like any other
+        python = type(python)(python.tree.overlay(dict.fromkeys(retired, b"")), python.rules)
+    elif not any(path.endswith(SUFFIXES) for path in pending):
         return Proposal.empty()
-    # With an empty module put back in each old place, a dangling import is like any other.
-    if ghosts := {path: b"" for path in retired if path not in python.tree}:
-        python = type(python)(python.tree.overlay(ghosts), python.rules)
-    return _follow(python, moves.pending, retired)
-
-
-def _leaves_a_gap(python: Python, move: Move) -> bool:
-    """A module that hid one of the standard library leaves none."""
-    stem = stem_of(move.old)
-    if not move.old.endswith(SUFFIXES) or stem == stem_of(move.new):
-        return False
-    return name_of(stem) not in sys.stdlib_module_names or python.modules.is_regular_package(folder_of(stem))
-
-
-def _follow(python: Python, pending: Mapping[str, Move], retired: Mapping[str, Move]) -> Proposal:
-    from renamer.lang.python.move_checks import by_place, conflicts
-    from renamer.lang.python.move_dynamic import IMPORTERS, follow_dynamic_imports
-    from renamer.lang.python.move_file import MovedNames
-    from renamer.lang.python.move_imports import follow_imports
-    from renamer.lang.python.move_map import Relocation
-    from renamer.lang.python.move_mentions import follow_mentions
-    from renamer.lang.python.move_uses import follow_uses
-
     tree = python.tree
     relocation = Relocation(tree, python.modules, {**retired, **pending})
     qualifiers: dict[str, set[tuple[str, ...]]] = {}
@@ -51,7 +37,7 @@ def _follow(python: Python, pending: Mapping[str, Move], retired: Mapping[str, M
         if name_of(stem).isidentifier():
             qualifiers.setdefault(name_of(stem), set()).add(relocation.module(stem).parts[:-1])
     sought = seek(tree, qualifiers)
-    occurrences = python.bind(sought).occurrences if sought.hits else []
+    occurrences = _bind(python, sought)
     places = by_place(occurrences)
     sources = [path for path in tree.paths if path.endswith(SUFFIXES)]
     own = [path for path in sources if path in pending or folder_of(path) in relocation.stems]
@@ -77,6 +63,18 @@ def _follow(python: Python, pending: Mapping[str, Move], retired: Mapping[str, M
     return proposal
 
 
+def _bind(python: Python, sought: Sought) -> list[Occurrence]:
+    """Nothing calls a module, so `x.name(...)` needs no type for `x`, which is what takes the time."""
+    hits, calls = {}, []
+    for path, found in sought.hits.items():
+        data = python.tree.read(path)
+        called = {hit for hit in found if data[hit.start - 1 : hit.end + 1] == b".%b(" % hit.name.encode()}
+        calls += [Occurrence(path, *hit, Role.USE) for hit in called if language_of(path, data) == "python"]
+        if len(called) < len(found):
+            hits[path] = [hit for hit in found if hit not in called]
+    return calls + (python.bind(sought._replace(hits=hits)).occurrences if hits else [])
+
+
 def _shared_names(files: Iterable[MovedNames], occurrences: Iterable[Occurrence]) -> set[str]:
     """The names that something besides a module may have."""
     shared = {
@@ -92,8 +90,6 @@ def _shared_names(files: Iterable[MovedNames], occurrences: Iterable[Occurrence]
 
 def _rebound(files: Mapping[str, MovedNames]) -> dict[Symbol, str]:
     """Variables that stand in for a module, as in `except ImportError: stats = None`, each with its stem."""
-    from renamer.lang.python.move_uses import modules_among
-
     return {
         symbol: stem
         for file in files.values()
