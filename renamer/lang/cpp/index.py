@@ -144,9 +144,8 @@ class Index:
             yield from self.declared(inner, name)
         for macro_name in statement.macros:
             if self._may_declare(scope, macro_name, name):
-                yield from self.declared(
-                    self._preprocessor.expand(Call(scope, macro_name, scope.level)).root, name
-                )
+                for expansion in self._preprocessor.expand_each_way(Call(scope, macro_name, scope.level)):
+                    yield from self.declared(expansion.root, name)
 
     def _may_declare(self, scope: Scope, macro_name: Token, name: str) -> bool:
         macro = self._preprocessor.called(scope.unit, macro_name)

@@ -17,7 +17,7 @@ _HEAD = re.compile(rf"\s*+({WORD.pattern})(?:\(([^)]*+)\))?", re.ASCII)
 _MOST_PIECES = 60_000  # that one call may produce on its way
 _DEEPEST = 100  # calls within arguments
 _ASSERTION = re.compile(
-    r"(?i)assert|check|expect|require|verify|ensure|(?:^|_)(?:[dv]?log|trace|fail|error|warn)"
+    r"(?i)assert|check|expect|require|verify|ensure|_call$|(?:^|_)(?:[dv]?log|trace|fail|error|warn)"
 )
 
 

@@ -1,7 +1,7 @@
 """What the tokens beside a name rule out, before anything is parsed."""
 
 from renamer.lang.cpp.buffer import Buffer
-from renamer.lang.cpp.words import CLASS_KEYS, LETTERS, OPERATOR_WORDS, looks_like_macro
+from renamer.lang.cpp.words import CLASS_KEYS, KEYWORDS, LETTERS, OPERATOR_WORDS, looks_like_macro
 
 _INTRODUCERS = CLASS_KEYS | {"namespace", "using", "typename", "concept"}
 _ENDS_A_TYPE = frozenset({"*", "&", "&&", ">", "]", ")", "}", "...", "^"})
@@ -17,7 +17,7 @@ def qualifier_before(buffer: Buffer, start: int) -> tuple[list[str], str]:
     previous, at = buffer.before(start)
     while previous == "::":
         previous, at = buffer.before(at)
-        if previous[:1] not in LETTERS or previous in OPERATOR_WORDS:
+        if previous[:1] not in LETTERS or previous in KEYWORDS:
             parts.append(">" if previous == ">" else "")
             break
         parts.append(previous)

@@ -130,6 +130,13 @@ class Preprocessor:
             self._expansions[key] = Expansion(pieces, expander, call.level, call.scope, name.start)
         return self._expansions[key]
 
+    def expand_each_way(self, call: Call) -> list[Expansion]:
+        """Once for each definition of the macro that `#if` may choose."""
+        first = self.called(call.scope.unit, call.name)
+        rivals = self._project.macros(call.name.text, Place(call.scope.unit.path, call.name.start))
+        others = [each for each in rivals if each is not first and call.scope.unit.root.parent is None]
+        return [self.expand(call, macro) for macro in (None, *others)]
+
     def rehearse(self, macro: Macro, count: int = -1) -> Expansion:
         """Expand a macro where it is defined, as a block, with a placeholder for each of `count` arguments."""
         count = len(macro.parameters) if count < 0 else count

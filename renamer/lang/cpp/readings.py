@@ -41,13 +41,13 @@ class Readings:
         call = self._deciding_call(site)
         if call is None:
             return Reading([site])
-        expansion = self._preprocessor.expand(call)
-        reading = self._in_expansion(expansion, at, call.name.text)
-        if not expansion.trace.is_complete:
+        expansions = self._preprocessor.expand_each_way(call)
+        if not all(each.trace.is_complete for each in expansions):
             return Reading([site], f"`{shown(call.name.text)}` is too large to expand")
-        # An argument that this definition drops is still written as a name, for another `#if` arm.
-        is_dropped = not reading.sites and at not in expansion.trace.pasted and not expansion.copies(at)
-        return Reading([site]) if is_dropped else reading
+        # An argument that the macro drops is still written as a name.
+        if not any(at in each.trace.pasted or each.copies(at) for each in expansions):
+            return Reading([site])
+        return _joined([self._in_expansion(each, at, call.name.text) for each in expansions])
 
     def _deciding_call(self, site: Site) -> Call | None:
         """The outermost macro call around a name that may change what it means."""

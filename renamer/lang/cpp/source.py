@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -48,18 +49,15 @@ class Source:
 
     def is_conditional(self, offset: int) -> bool:
         """Whether an `#if` other than an include guard encloses this offset."""
-        enclosing = []
-        for index, (start, _, name, _) in enumerate(self.directives):
-            if start > offset:
-                break
-            if name.startswith(b"if"):
-                enclosing.append(index)
-            elif name == b"endif":
-                del enclosing[-1:]
+        index = bisect_right(self.directives, offset, key=_START)
         is_guarded = [each.name for each in self.directives[:2]] == [b"ifndef", b"define"]
-        return (
-            enclosing not in ([], [0]) if is_guarded and self.directives[1].end < offset else bool(enclosing)
-        )
+        return self._depths[index] > (is_guarded and self.directives[1].end < offset)
+
+    @cached_property
+    def _depths(self) -> list[int]:
+        """How many `#if`s are open before each directive."""
+        steps = (each.name.startswith(b"if") - (each.name == b"endif") for each in self.directives)
+        return list(accumulate(steps, initial=0))
 
     @cached_property
     def directives(self) -> list[Directive]:

@@ -89,10 +89,15 @@ def read_name(tokens: Tokens, index: int) -> tuple[Name, int]:
         has_arguments = following.text == ("(" if text in TYPE_OF else ANGLES)
         parts.append(Part(text, token.start, following if has_arguments else NOTHING))
         end = at + 1 + has_arguments
-        if token_at(tokens, end).text != "::":
+        if token_at(tokens, end).text != "::" or _is_macro_before(token, tokens[end]):
             break
         at = end + 1
     return (tuple(parts), end) if end > index else ((), index)
+
+
+def _is_macro_before(word: Token, colons: Token) -> bool:
+    """As in `API ::std::string`."""
+    return colons.start == word.end + 1 and looks_like_macro(word.text)
 
 
 def name_ending_at(tokens: Tokens, index: int) -> tuple[Name, int]:
@@ -105,7 +110,8 @@ def name_ending_at(tokens: Tokens, index: int) -> tuple[Name, int]:
         owner = at - 1 - (token_at(tokens, at - 1).text in (ANGLES, "("))
         word = token_at(tokens, owner)
         is_called = token_at(tokens, at - 1).text == "("
-        if word.text not in TYPE_OF and (is_called or not word.is_word or word.text in KEYWORDS):
+        is_name = word.is_word and word.text not in KEYWORDS and not _is_macro_before(word, tokens[at])
+        if word.text not in TYPE_OF and (is_called or not is_name):
             first = at
             break
         first = owner
@@ -150,7 +156,7 @@ def read_specifiers(buffer: Buffer, tokens: Tokens, index: int, own_class: str =
             index = past
         else:
             name, past = read_name(tokens, index)
-            if not name or token_at(tokens, past).text == "::":  # the class of a pointer to member
+            if not name or _is_class_of_pointer(tokens, past):
                 break
             if name[0].text != own_class and _is_macro_call(name, tokens, past, bool(names)):
                 name, past = (Part(token.text, token.start, tokens[past]),), past + 1
@@ -165,6 +171,11 @@ def read_specifiers(buffer: Buffer, tokens: Tokens, index: int, own_class: str =
     macros += [tokens[at] for name, at in names if at >= 0 and is_macro_like(name)]
     chosen = plain or uncalled or [name for name, _ in names] or [()]
     return Specifiers(chosen[-1], frozenset(words), head, macros, index)
+
+
+def _is_class_of_pointer(tokens: Tokens, past: int) -> bool:
+    """Whether the name that ends here is the `C` of `C::*`."""
+    return token_at(tokens, past).text == "::" and token_at(tokens, past + 1).text == "*"
 
 
 def _is_macro_call(name: Name, tokens: Tokens, past: int, follows_type: bool) -> bool:
@@ -190,7 +201,7 @@ def _starts_declarator(buffer: Buffer, tokens: Tokens, index: int) -> bool:
     token = token_at(tokens, index)
     if token.text == "(":
         return _is_nested_declarator(buffer, tokens, index)
-    return token.text in _DECLARATOR_MARKS or token_at(tokens, read_name(tokens, index)[1]).text == "::"
+    return token.text in _DECLARATOR_MARKS or _is_class_of_pointer(tokens, read_name(tokens, index)[1])
 
 
 def _is_nested_declarator(buffer: Buffer, tokens: Tokens, index: int) -> bool:
@@ -287,7 +298,7 @@ def _read_pointers(buffer: Buffer, tokens: Tokens, index: int) -> tuple[int, int
             decorates = (
                 is_macro_like(name) or text == "restrict"
             ) and following.text not in _FUNCTION_SUFFIXES
-            if name and following.text == "::":
+            if name and _is_class_of_pointer(tokens, past):
                 index = past + 1
             elif decorates and (following.text == "*" or (following.is_word and not _is_trailer(following))):
                 index = past

@@ -28,6 +28,7 @@ class Types:
         self._declared: dict[tuple[Declaration, Bindings], Type | None] = {}
         self._under_way: list[Declaration] = []
         self._definitions: dict[Declaration, tuple[Declaration, ...]] = {}
+        self._own: dict[Declaration, Type] = {}
         self._owners: dict[Declaration, Type | None] = {}
         self._bases: dict[tuple[Declaration, Bindings], list[Type | None]] = {}
 
@@ -165,8 +166,22 @@ class Types:
         return bindings
 
     def own_type(self, definition: Declaration) -> Type:
-        """A class as its own members see it."""
-        return Type(Nature.CLASS, self._analysis.symbols.path_of(definition), (definition,))
+        """A class as its own members see it. Those defined outside it may belong to any `#if` arm."""
+        if definition not in self._own:
+            arms = [definition]
+            path, start = definition.place
+            is_plain = (
+                definition.name and not definition.template_parameters and not definition.is_specialisation
+            )
+            if is_plain and self._analysis.project.source(path).is_conditional(start):
+                namesakes = self._analysis.index.declared(definition.scope, definition.name)
+                arms += (
+                    each for each in namesakes if each.form is Form.CLASS and each.scope is definition.scope
+                )
+            self._own[definition] = Type(
+                Nature.CLASS, self._analysis.symbols.path_of(definition), tuple(dict.fromkeys(arms))
+            )
+        return self._own[definition]
 
     def owner_of(self, declaration: Declaration) -> Type | None:
         """The class or namespace that qualifies a declared name."""
