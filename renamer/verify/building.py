@@ -16,7 +16,7 @@ from renamer.verify.result import Check, Outcome
 from renamer.verify.scratch import Side, digest
 from renamer.verify.units import Unit
 
-_TEST_LINES = 12
+_TEST_LINES = 3
 
 
 class Built(NamedTuple):

@@ -73,6 +73,8 @@ class _Verifier:
             except TimeLimitError as error:
                 detail = f"a command {error}, and was ended; raise `timeout` under [verify]"
                 found = Verification(method.description, steps=(Check("time limit", Outcome.FAILED, detail),))
+        if job.settings.test and isinstance(method, Direct) and not self._reaches_cpp:
+            found = found._replace(method="Tested before and after the rename with the [verify] command.")
         found = found._replace(python=python)
         return found._replace(steps=(*found.steps, *self._coverage(found)))
 
