@@ -70,7 +70,8 @@ def _judge(index: Index, reaching: list[tuple[Occurrence, Occurrence, Rename]], 
         was = meanings.get((was.path, was.start), was)
         live = [symbol for symbol in was.targets if _is_live(today, symbol)]
         edit = respell(was, goal.new, goal.rule)
-        if not (live or found.doubt):
+        proven = bool(was.guess) and not found.guess  # its receiver's type has the new name, not the old
+        if (proven or not live) and not found.doubt:
             proposal.edits.append(edit)
         elif was.guess or found.guess or found.doubt or _would_override(was, goal):
             reason = found.doubt or f"it may be the old name of `{goal.symbol._replace(name=goal.new)}`"
