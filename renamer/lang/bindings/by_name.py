@@ -39,7 +39,7 @@ _IN_PYTHON = {
 # Other things have methods of these names, so the file must also show what it works with.
 _COMMON_NAMES = ("get_function", "get_global", "get_kernel")
 _DEVICE_LIBRARY = re.compile(rb"\b(?:cupy|pycuda|nvrtc|cuda\.(?:core|bindings)|pyopencl|__global__)\b")
-_NAME_EXPRESSION = re.compile(rb"&?(?:\w*::)*(\w+)(?:<.*>)?")
+_NAME_EXPRESSION = re.compile(rb"&?(?:\w*::)*(\w+)(?:<.*)?")
 _MANGLED = re.compile(r"_Z\w+")
 
 
@@ -154,9 +154,9 @@ def _in_python(border: Border, path: str) -> Iterator[LookUp]:
     works_with_kernels = _DEVICE_LIBRARY.search(border.tree.read(path))
     for function, node, scope in arguments(program, path, _IN_PYTHON):
         if function in ("RawModule", "load_inline"):
-            yield from (python_name(border, *string) for string in sources_of_value(program, node, scope))
+            yield from (_python_name(border, *string) for string in sources_of_value(program, node, scope))
         elif function not in _COMMON_NAMES or works_with_kernels:
-            yield python_name(border, node, scope)
+            yield _python_name(border, node, scope)
         else:
             for found in border.strings(path):
                 kernels = [symbol for symbol in border.functions(found.name) if symbol.kind is Kind.KERNEL]
@@ -168,26 +168,22 @@ def _in_python(border: Border, path: str) -> Iterator[LookUp]:
                     border.put(as_use(found, kernels, doubt=f"`{function}` may look up a kernel"))
 
 
-def python_name(border: Border, node: Node, scope: Scope) -> LookUp:
+def _python_name(border: Border, node: Node, scope: Scope) -> LookUp:
+    from renamer.lang.bindings.python_calls import sources_of_value
     from renamer.lang.python.syntax import field
-    from renamer.lang.python.templates import Templates, Text, fixed_text, pattern_of
+    from renamer.lang.python.templates import pattern_of, spelled, templates_of
 
-    if node.type == "call" and scope.source.last_name(node) == "encode":
+    program, source = border.python.program, scope.source
+    if node.type == "call" and source.last_name(node) == "encode":
         node = field(field(node, "function"), "object")
+    strings = (string for string, _ in sources_of_value(program, node, scope))
+    spans = [(string.children[0].end_byte, string.children[-1].start_byte) for string in strings]
     literals, patterns, is_open = [], [], False
-    for template in Templates(border.python.program).of(node, scope):
-        if len(template) == 1 and isinstance(text := template[0], Text) and text.start >= 0:
-            literals.append((text.start, text.start + len(text.text.encode())))
-        elif (
-            template
-            and isinstance(text := template[0], Text)
-            and (name := re.match(r"[\w:]+(?=<)", text.text))
-        ):
-            start = (
-                text.start if text.start >= 0 else scope.source.data.find(name[0].encode(), node.start_byte)
-            )
-            literals.append((start, start + name.end()))
+    for template in templates_of(program, node, scope):
+        name, bracket, _ = spelled(template, gap="?").partition("<")  # template arguments may vary
+        if written := [span for span in spans if source.between(*span).partition("<")[:2] == (name, bracket)]:
+            literals += written
         else:
             is_open = True
-            patterns += [pattern_of(template).pattern] if fixed_text(template) else []
-    return LookUp(scope.source.path, *node.byte_range, literals, patterns, is_open)
+            patterns += [pattern_of(template).pattern] if len(template) > 1 and spelled(template) else []
+    return LookUp(source.path, *node.byte_range, literals, patterns, is_open)

@@ -76,6 +76,8 @@ class Bindings:
 
     def _use(self, found: Occurrence, cursor: Cursor, exports: Exports) -> Occurrence:
         call = cursor.outer
+        if found.role is Role.STRING and _is_docstring(cursor):
+            return found._replace(role=Role.COMMENT)
         if call is None or found.name not in (cursor.value, cursor.text):
             return found
         callee, index = call.callee.text, cursor.argument_index
@@ -121,6 +123,18 @@ class Bindings:
         declared = self._border.declared(found.name, "python", kinds)
         reachable = [s for s in declared if s.kind is Kind.PARAMETER or ":" not in s.home]  # no locals
         return as_use(found, reachable, doubt=doubt) if reachable else found
+
+
+def _is_docstring(string: Cursor) -> bool:
+    first = string
+    while first.step(-1).text.endswith('"'):
+        first = first.step(-1)
+    if first.step(-1).text == "=":
+        return first.step(-2).text == "(" and first.step(-2).callee.text == "doc"
+    callee = string.outer.callee.text if string.outer and first.step(-1).text == "," else ""
+    if callee in CLASS_MAKERS or callee == "value":  # other things have a `value` with a default
+        return string.argument_index > 1
+    return callee in (*_METHODS, "def_submodule") or _FIELDS.fullmatch(callee) is not None
 
 
 def _call_with_keyword(name: Cursor) -> Cursor | None:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 Parameter = tuple[int | None, str]  # its position and its keyword
 
+_GIVING_A_VALUE = ("assignment", "augmented_assignment", "for_statement", "for_in_clause")
+
 
 def arguments(
     program: Program, path: str, wanted: Mapping[str, Sequence[Parameter]]
@@ -43,7 +45,7 @@ def sources_of_value(program: Program, node: Node, scope: Scope) -> Iterator[tup
         elif node.type == "identifier":
             for binding in program.names.bindings_seen(scope.source.text(node), scope, node.start_byte)[0]:
                 statement = above(binding.node)
-                if statement.type.endswith("assignment") and binding.scope.source is scope.source:
+                if statement.type in _GIVING_A_VALUE and binding.scope.source is scope.source:
                     inner.append((field(statement, "right"), binding.scope))
         elif node.type in (
             "call",

@@ -40,9 +40,7 @@ def type_aliases(subjects: Sequence[Subject], names: Names) -> Iterator[Alias]:
     ]
     own = public(own)
     defined = [subject for subject in own if subject.declaration.form is not Form.FORWARD]
-    with_defaults = [
-        s for s in own if any(parameter.value for parameter in s.declaration.template_parameters)
-    ]
+    with_defaults = [subject for subject in own if "=" in subject.template()[0]]
     has_tag = any(subject.declaration.form is not Form.TYPEDEF for subject in own)
     statements = {(s.place.path, s.tokens[0].start): s for s in with_defaults or defined or own[:1]}
     for subject in statements.values():

@@ -190,12 +190,8 @@ def _body(subject: Subject, names: Names, changes: dict[tuple[int, int], str]) -
         written = item[: index_of(item, ("=",))]
         if parameter.name:
             name = subject.copy(parameter.start, parameter.start + len(parameter.name))
-        elif written[-1].text == "(" or (
-            len(written) == 1 and looks_like_macro(written[0].text) and not _is_type(subject, written[0])
-        ):
-            raise NoAliasError("one of its parameters has no name, and cannot be given one")
         else:
-            name, offset = f"argument{number}", written[index_of(written, ("[",)) - 1].end
+            name, offset = f"argument{number}", _where_name_goes(subject, written)
             changes[offset, offset] = f" {name}"
         is_plain = subject.is_c or index_of(written, ("*", "&", "[", "(", *BUILTIN_TYPES - {"auto"})) < len(
             written
@@ -220,5 +216,11 @@ def _body(subject: Subject, names: Names, changes: dict[tuple[int, int], str]) -
     return f" {{ {call}; }}" if is_void else f" {{ return {call}; }}"
 
 
-def _is_type(subject: Subject, token: Token) -> bool:
-    return any(parameter.name == token.text for parameter in subject.declaration.template_parameters)
+def _where_name_goes(subject: Subject, parameter: Tokens) -> int:
+    """In `int`, `int[2]` or `void (*)(int)`."""
+    group = token_at(parameter, index_of(parameter, ("(",)))
+    if group.text and token_at(inner := subject.buffer.inside(group), len(inner) - 1).text in ("*", "&"):
+        return group.end - 1
+    if group.text:
+        raise NoAliasError("one of its parameters has no name, and cannot be given one")
+    return parameter[index_of(parameter, ("[",)) - 1].end

@@ -10,7 +10,7 @@ from renamer.lang.cpp.lexer import RegionKind, regions
 from renamer.lang.cpp.scopes import Declaration, Level
 from renamer.lang.cpp.sites import Site
 from renamer.lang.cpp.source import source_of
-from renamer.lang.cpp.words import ACCESS_WORDS, BUILTIN_TYPES, CLASS_KEYS
+from renamer.lang.cpp.words import ACCESS_WORDS, BUILTIN_TYPES, CLASS_KEYS, looks_like_macro
 from renamer.lang.filetypes import CPP_HEADERS, suffix
 from renamer.model import Edit, Place
 
@@ -66,7 +66,7 @@ class Subject:
                 break
             is_label = token.text == ":" and token_at(tokens, index - 1).text in ACCESS_WORDS
             after = self.buffer.code[token.end : token_at(tokens, index + 1).start]
-            if is_label or (token.text != ANGLES and re.search(r"\n\s*\n", after)):
+            if is_label or ((token.text == "(" or looks_like_macro(token.text)) and re.search(r"\n\r?\n", after)):
                 first = index + 1
         return tokens[first:]
 

@@ -14,7 +14,7 @@ from renamer.lang.cpp.macros import read_macros
 from renamer.lang.cpp.scopes import Form
 from renamer.lang.cpp.source import source_of
 from renamer.lang.cpp.words import WORD, held
-from renamer.lang.filetypes import CPP_HEADERS, suffix
+from renamer.lang.filetypes import CPP_HEADERS, language_of, suffix
 from renamer.lang.layout import folder_of, relative
 from renamer.lang.protocol import Aliases
 from renamer.model import Edit, EditKind, Finding, Kind, Move, Moves, Place, Rename, by_path
@@ -121,7 +121,7 @@ class _Writer:
     def _subjects(self, rename: Rename) -> list[Subject]:
         """The declarations that code elsewhere can see."""
         subjects, is_readable = [], False
-        for place in sorted(rename.declarations):
+        for place in sorted({*rename.declarations, *self._announcements(rename)}):
             data = self._tree.read(place.path)
             if source_of(data).mask_at(place.start):
                 return []  # source held in a string
@@ -141,6 +141,16 @@ class _Writer:
         if not is_readable:
             raise NoAliasError("a macro declares it")
         return subjects
+
+    def _announcements(self, rename: Rename) -> Iterator[Place]:
+        """A class's forward declarations, which may be all that a header has of it, or hold its defaults."""
+        forward = re.compile(rb"%s\s*;" % re.escape(rename.symbol.name.encode()))
+        for path, edits in self._edits.items() if rename.symbol.kind is Kind.CLASS else ():
+            for edit in edits:
+                if edit.kind is EditKind.CODE and forward.match(self._tree.read(path), edit.start):
+                    found = site_at(self._tree, path, edit.start).declaration if language_of(path) == "cpp" else None
+                    if found and found.form is Form.FORWARD and edit.rule == rename.rule:
+                        yield Place(path, edit.start)
 
     def _inherits_alias(self, rename: Rename, subjects: Sequence[Subject]) -> bool:
         """Whether this method overrides one whose alias is `final`, though it does not say `override`."""
