@@ -161,7 +161,7 @@ class Project:
         from renamer.repo.rebase import rebase
 
         lenient = options._replace(typos=False)  # an old branch may lack a rule's name
-        return rebase(self.root, upstream, lambda tree, rules: make_plan(tree, rules, lenient)) == 0
+        return rebase(self.root, upstream, lambda tree, rules: _planned(tree, rules, lenient).plan) == 0
 
     def _tree(self) -> Tree:
         require_settled(self.root)
@@ -209,4 +209,7 @@ class Project:
 
 
 def _planned(tree: Tree, rules: Rules, options: Options) -> Change:
-    return Change(tree, rules, make_plan(tree, rules, options), options.undecided)
+    try:
+        return Change(tree, rules, make_plan(tree, rules, options), options.undecided)
+    finally:
+        options.progress("")  # no stage is running any more

@@ -98,9 +98,10 @@ def apply(session: Session, interactive: bool, commit: bool, subject: str, verif
 
         change = settle(session, change)
     output.show_plan(session, change)
-    ready = (change.plan.changes_anything or bool(change.moved)) and not change.plan.blocked
+    ready = (change.plan.changes_anything or (commit and bool(change.moved))) and not change.plan.blocked
     verification = None
-    if ready and (change.rules.verify is not None if verify is None else verify):
+    verify = change.rules.verify is not None if verify is None else verify
+    if ready and verify and change.plan.changes_anything:
         if commit:
             change.require_committable()
         verification = change.verify(progress=not session.quiet)
@@ -298,6 +299,5 @@ def main() -> NoReturn:
     except Exception:
         output.show_bug(session)
         status = BUG
-    session.console.clear_stage()
     gc.freeze()  # spares the interpreter a last collection
     sys.exit(status)

@@ -22,10 +22,11 @@ def settle(session: Session, change: Change) -> Change:
     answers: dict[Finding, bool] = {}
     while not change.plan.conflicts:
         pending = [finding for finding in change.plan.undecided if finding.blocks and finding not in answers]
-        if not pending:
+        # Code that may build several names is asked about once.
+        distinct = {finding[:2]: finding for finding in pending}
+        if not pending or not _walk(session, Locator(change.plan.sources), list(distinct.values()), answers):
             break
-        if not _walk(session, Locator(change.plan.sources), pending, answers):
-            break
+        answers |= {finding: answers[distinct[finding[:2]]] for finding in pending}
         change = _replanned(session, answers)
     if answers and change.rules.renames[0].source:
         question = f"Save the answers in {styled(change.rules.source)}?"

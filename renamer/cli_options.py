@@ -46,7 +46,7 @@ class Session:
     def options(self) -> "Options":
         from renamer.api import Options
 
-        return Options(undecided=self.undecided, progress=self.console.stage)
+        return Options(undecided=self.undecided, progress=self.console.stage.show)
 
     def path(self, given: str) -> str:
         """A path on the command line starts from `-C`, as in git."""

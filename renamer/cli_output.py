@@ -56,11 +56,15 @@ def conclude(
     if refusal:
         session.console.say(["", f"{styled(refusal, 'red', bold=True)} Nothing was changed."], err=True)
     elif session.format != "json":
-        text = verdict.format(totals(change.plan)) if change.plan.changes_anything else "Nothing to change."
-        if not change.rules.renames:
-            text = f"Nothing to change: {change.rules.source} has no [[rename]] rule yet."
+        text = verdict.format(totals(change.plan)) if change.plan.changes_anything else _why_nothing(change)
         session.console.inform(["", styled(text, bold=True)], err=err)
     return 1 if refusal else 0
+
+
+def _why_nothing(change: "Change") -> str:
+    if not change.rules.renames:
+        return f"Nothing to change: {change.rules.source} has no [[rename]] rule yet."
+    return "Nothing refers to the old paths." if change.moved else "Nothing to change."
 
 
 def _refusal(plan: Plan, verification: "Verification | None") -> str:

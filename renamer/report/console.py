@@ -2,16 +2,15 @@
 
 import os
 import sys
-import time
 from collections.abc import Iterable
 from typing import Any, TextIO
 
 import click
 
 from renamer.model import RenamerError
-from renamer.report.positions import decoded, printable
+from renamer.report.positions import decoded, encoded, printable
+from renamer.report.stage import StageLine
 
-PROGRESS_AFTER = 0.3  # seconds; quicker work shows none
 _PATCH_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -39,13 +38,12 @@ def _takes_colour(stream: TextIO) -> bool:
 class Console:
     def __init__(self, quiet: bool = False) -> None:
         self.quiet = quiet
-        self._started = time.monotonic()
-        self._showing_stage = False
+        self.stage = StageLine(enabled=not quiet and is_terminal(sys.stderr))
 
     def say(self, lines: Iterable[str], *, err: bool = False) -> None:
         stream = sys.stderr if err else sys.stdout
         text = "".join(line + "\n" for line in lines)
-        self._write(stream, os.fsencode(text if _takes_colour(stream) else click.unstyle(text)))
+        self._write(stream, encoded(text if _takes_colour(stream) else click.unstyle(text)))
 
     def inform(self, lines: Iterable[str], *, err: bool = False) -> None:
         """Say what `-q` leaves out."""
@@ -53,7 +51,7 @@ class Console:
             self.say(lines, err=err)
 
     def prompt(self, question: str) -> None:
-        self._write(sys.stderr, os.fsencode(question))
+        self._write(sys.stderr, encoded(question))
 
     def json(self, data: dict[str, Any]) -> None:
         import json
@@ -66,19 +64,8 @@ class Console:
         else:
             self._write(sys.stdout, patch)
 
-    def stage(self, name: str) -> None:
-        """Show what long work is doing, on a line that the next output replaces."""
-        if not self.quiet and time.monotonic() - self._started > PROGRESS_AFTER and is_terminal(sys.stderr):
-            self._write(sys.stderr, os.fsencode(printable(name) + "…"))
-            self._showing_stage = True
-
-    def clear_stage(self) -> None:
-        if self._showing_stage:
-            self._showing_stage = False
-            self._write(sys.stderr, b"\r\x1b[K")
-
     def _write(self, stream: TextIO, data: bytes) -> None:
-        self.clear_stage()
+        self.stage.show("")
         try:
             stream.buffer.write(data)
             stream.buffer.flush()

@@ -1,15 +1,15 @@
 """Undecided occurrences and conflicts: each with its source line, and what settles it."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from renamer.model import Finding, Plan
 from renamer.report.console import styled
-from renamer.report.positions import Excerpt, Locator, plural
+from renamer.report.positions import Excerpt, Locator, encoded, plural
 from renamer.rules.literal import gitignore_literal
 from renamer.rules.rule import Rules
 
 UNDECIDED_SHOWN = 12
+REASONS_SHOWN = 6
 PASSED_SHOWN = 3  # undecided occurrences that block nothing
 CONFLICTS_SHOWN = 6
 RELATED_SHOWN = 3
@@ -24,7 +24,7 @@ def by_reason(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 def excerpt_of(locator: Locator, finding: Finding) -> Excerpt:
     """A finding's line. The span is empty where the old name does not stand there, as in a pasted name."""
-    spelled = locator.excerpt(finding.path, finding.start, finding.start + len(os.fsencode(finding.old)))
+    spelled = locator.excerpt(finding.path, finding.start, finding.start + len(encoded(finding.old)))
     return (
         spelled
         if spelled.text == finding.old
@@ -55,14 +55,16 @@ def finding_lines(plan: Plan, rules: Rules, verbose: bool = False) -> Iterator[s
 
 
 def _undecided_lines(locator: Locator, findings: Sequence[Finding], room: int | None) -> Iterator[str]:
-    groups = by_reason(findings)
-    # One of each reason before a second of any, so that a common reason hides no rare one.
+    groups = sorted(by_reason(findings), key=len, reverse=True)
+    if room and len(findings) > room:
+        del groups[REASONS_SHOWN:]
+    # One of each reason before a second of any.
     in_turn = sorted((rank, number) for number, group in enumerate(groups) for rank in range(len(group)))
     quota = {number: rank + 1 for rank, number in in_turn[:room]}
     for number, count in quota.items():
         group = groups[number]
         yield f"  {styled(group[0].reason)}" + (f" ({len(group):,})" if len(group) > 1 else "")
-        yield from (f"    {source_line(locator, finding)}" for finding in group[:count])
+        yield from dict.fromkeys(f"    {source_line(locator, finding)}" for finding in group[:count])
         if group[0].fix:
             yield f"    fix: {styled(group[0].fix)}"
     if hidden := len(findings) - sum(quota.values()):

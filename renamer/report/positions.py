@@ -32,6 +32,10 @@ def decoded(data: bytes) -> str:
     return data.decode(errors="replace")
 
 
+def encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
 def printable(text: str) -> str:
     """Text that cannot command a terminal."""
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
