@@ -7,8 +7,10 @@ from renamer.lang.cpp import standard
 from renamer.lang.cpp.expressions import Expressions
 from renamer.lang.cpp.index import Index
 from renamer.lang.cpp.lookup import Lookup
+from renamer.lang.cpp.macros import Expansion
 from renamer.lang.cpp.preprocessor import Preprocessor
 from renamer.lang.cpp.project import Project
+from renamer.lang.cpp.scopes import Unit
 from renamer.lang.cpp.symbols import Symbols
 from renamer.lang.cpp.types import Types
 
@@ -32,10 +34,12 @@ class Analysis:
 
         return Libraries(self.project)
 
-    def may_be_outside(self, name: str, path: str) -> bool:
+    def may_be_outside(self, name: str, unit: Unit) -> bool:
         """Whether a name that no look-up finds is a library's, rather than one that was overlooked."""
         if standard.is_standard_name(name):
             return True
+        if isinstance(unit, Expansion) and unit.is_rehearsal:
+            return False
         if self.index.anywhere(name):
-            return self.libraries.provide(name, path)
-        return self.libraries.any_seen_from(path) or self.libraries.provide(name, path)
+            return self.libraries.provide(name, unit.path)
+        return self.libraries.any_seen_from(unit.path) or self.libraries.provide(name, unit.path)

@@ -7,6 +7,7 @@ from renamer.lang.cpp.analysis import Analysis
 from renamer.lang.cpp.buffer import ANGLES, Tokens, split
 from renamer.lang.cpp.expressions import takes
 from renamer.lang.cpp.index import holder_of
+from renamer.lang.cpp.preprocessor import PLACEHOLDER
 from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.scopes import Declaration, Form, Level
 from renamer.lang.cpp.sites import Site
@@ -132,7 +133,7 @@ def _is_free_function(declaration: Declaration) -> bool:
 
 def _can_be_counted(arguments: list[Tokens]) -> bool:
     """A pack, or a `<` that was not paired, hides their number."""
-    return not any(token.text in ("...", "<", "\xff") for argument in arguments for token in argument)
+    return not any(token.text in ("...", "<", PLACEHOLDER) for argument in arguments for token in argument)
 
 
 def _is_in_template(site: Site) -> bool:

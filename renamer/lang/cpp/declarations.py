@@ -169,6 +169,11 @@ class DeclarationReader:
 
     def _open_class(self, declaration: Declaration, head: ClassHead, context: Scope) -> None:
         declaration.bases = head.bases
+        if declaration.qualifier:  # its bases are looked up where it was announced
+            context = declaration.context = self.open(
+                Level.FUNCTION, declaration.start + 1, head.body.end, context
+            )
+            context.owner = declaration
         declaration.inner = self.open_body(
             Level.ENUM if head.key == "enum" else Level.CLASS, head.body, context
         )

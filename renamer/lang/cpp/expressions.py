@@ -21,7 +21,9 @@ _PREFIX = b"int _="
 _LITERALS = frozenset(
     {"number_literal", "string_literal", "concatenated_string", "true", "false", "null", "sizeof_expression"}
 )
-_NAMES = frozenset({"identifier", "qualified_identifier", "template_function", "primitive_type"})
+_NAMES = frozenset(
+    {"identifier", "qualified_identifier", "template_function", "operator_name", "primitive_type"}
+)
 _LONGEST_ARROW_CHAIN = 8
 
 
@@ -80,6 +82,11 @@ def _is_prefix(buffer: Buffer, tokens: Tokens, index: int) -> bool:
         token.text in ("->*", ".*") or (token.text == "*" and at == 0)
         for at, token in enumerate(buffer.inside(tokens[index]))
     )
+
+
+def _is_foreign_base(library: Type, operand: Type) -> bool:
+    """A class under a library's base often gets its operators from that library's macros, which are not seen."""
+    return operand.nature is Nature.CLASS and not standard.is_standard(library)
 
 
 def takes(function: Declaration, count: int) -> bool:
@@ -197,7 +204,7 @@ class Expressions:
         found = self._lookup.member(operand, "operator" + sign)
         if found.declarations:
             return self._result(found, Part("", 0), count, None)
-        if found.library is None or found.is_open:
+        if found.library is None or found.is_open or _is_foreign_base(found.library, operand):
             return None
         if sign == "[]":
             return standard.subscripted(found.library)
@@ -217,7 +224,9 @@ class Expressions:
         if begin.declarations:
             iterator = self._result(begin, Part("", 0), 0, None)
             return iterator and self.dereferenced(iterator)
-        return standard.element_of(begin.library) if begin.library and not begin.is_open else None
+        if begin.library is None or begin.is_open or _is_foreign_base(begin.library, container):
+            return None
+        return standard.element_of(begin.library)
 
     def receiver(self, operand: Type | None, access: str) -> Type | None:
         """The class whose member `.` or `->` selects."""
@@ -236,7 +245,9 @@ class Expressions:
         if len(name) > 1:
             return self._lookup.name(name, context.scope, bindings=context.bindings), name[-1]
         owner = self.receiver(self._of(node.child_by_field_name("argument"), context), operator.type)
-        return (self._lookup.member(owner, name[0].text) if owner else Found(is_open=True)), name[0]
+        found = self._lookup.member(owner, name[0].text) if owner else Found(is_open=True)
+        is_hidden = owner and found.library and _is_foreign_base(found.library, owner)
+        return (Found(is_open=True) if is_hidden else found), name[0]
 
     def _value(self, name: Name, context: Context) -> Type | None:
         if not name:
@@ -302,9 +313,7 @@ class Expressions:
         self, found: Found, name: Name, arguments: list[Tokens], context: Context
     ) -> Type | None:
         part, scope = name[-1], context.scope
-        if found.is_open or (
-            len(name) == 1 and not self._analysis.may_be_outside(part.text, scope.unit.path)
-        ):
+        if found.is_open or (len(name) == 1 and not self._analysis.may_be_outside(part.text, scope.unit)):
             return None
         if found.library and found.library.arguments:
             return standard.member_of(found.library, part.text)

@@ -7,7 +7,7 @@ from renamer.lang.cpp import standard
 from renamer.lang.cpp.buffer import split
 from renamer.lang.cpp.index import holder_of
 from renamer.lang.cpp.macros import Expansion
-from renamer.lang.cpp.preprocessor import Call, arguments_of
+from renamer.lang.cpp.preprocessor import PLACEHOLDER, Call, arguments_of
 from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.scopes import DIRECTIVE_NAME, QUALIFIER_FORMS, Declaration, Form, Level, Scope
 from renamer.lang.cpp.sites import locate
@@ -58,23 +58,37 @@ class Lookup:
         return Found(library=outside(*owner.name), is_open=not is_shared)
 
     def unqualified(self, name: str, start: Scope, offset: int, forms: Forms = ANY_FORM) -> Found:
+        if name == "std":
+            return Found(library=outside())
         passed: list[tuple[Scope, int]] = []
-        for scope, position in self.enclosing(start, offset):
+        is_open = PLACEHOLDER in name
+        for scope, position in () if is_open else self.enclosing(start, offset):
             if scope.level is Level.NAMESPACE:
-                if isinstance(scope.unit, Expansion):  # it may declare names that no file spells
-                    own = _fitting(self._index.declared(scope.unit.root, name), forms)
-                    if own and name not in self._index.sought and own[0].form is not Form.NAMESPACE:
-                        return self._settle(own, (), forms)
                 at = Place(start.unit.path, start.unit.in_file(offset))
-                found = self._in_namespaces(name, scope.namespace, at, forms, passed)
-                return found if found != NOT_FOUND else self._in_dependent_bases(name, passed, forms)
+                found = self._in_expansion(name, scope, forms) or self._in_namespaces(
+                    name, scope.namespace, at, forms, passed
+                )
+                if (
+                    found != NOT_FOUND
+                    or (found := self._in_dependent_bases(name, passed, forms)).declarations
+                ):
+                    return found
+                break
             found = self._in_scope(name, scope, position, forms)
             if found.declarations or (found.library and scope.level is not Level.CLASS):
                 return found
             if found.library and standard.has_member(found.library, name):
                 return found._replace(is_open=False)
+            is_open = is_open or found.is_open or bool(found.library and not found.library.is_wholly_outside)
             passed.append((scope, position))
-        return NOT_FOUND
+        return Found(is_open=is_open)
+
+    def _in_expansion(self, name: str, scope: Scope, forms: Forms) -> Found | None:
+        """A macro call at the top of a file may declare names that no file spells."""
+        if not isinstance(scope.unit, Expansion) or name in self._index.sought:
+            return None
+        own = _fitting(self._index.declared(scope.unit.root, name), forms)
+        return self._settle(own, (), forms) if own and own[0].form is not Form.NAMESPACE else None
 
     def _in_dependent_bases(self, name: str, passed: list[tuple[Scope, int]], forms: Forms) -> Found:
         """No compiler should look there, but some do."""
@@ -223,8 +237,6 @@ class Lookup:
     def _in_namespaces(
         self, name: str, space: Namespace, at: Place, forms: Forms, passed: list[tuple[Scope, int]]
     ) -> Found:
-        if name == "std":
-            return Found(library=outside())
         for candidates in self._candidates(name, at, forms):
             if not candidates:
                 continue

@@ -120,11 +120,13 @@ class Declaration:
         return Place(unit.path, unit.in_file(self.start))
 
     @property
+    def head(self) -> Scope:
+        """The scope in which it is written: that of its template head, if it has one."""
+        return self.context.parent if self.context.owner is self and self.context.parent else self.context
+
+    @property
     def template_parameters(self) -> "list[Declaration]":
-        context = self.context
-        if context is self.inner and context.parent:
-            context = context.parent
-        return context.fixed if context.level is Level.TEMPLATE else []
+        return self.head.fixed if self.head.level is Level.TEMPLATE else []
 
 
 class Statement:

@@ -218,7 +218,8 @@ def result_of(
     name = function.name[-1] if function.name else ""
     if name in _POINTER_MAKERS:
         return outside("std", "shared_ptr", of=(function.argument(0),))
-    if name in ("declval", "any_cast", "bit_cast", "get") and function.arguments and index is None:
+    is_cast = name.lower().endswith("cast") and "pointer" not in name.lower()
+    if (is_cast or name in ("declval", "get")) and function.arguments and index is None:
         return function.argument(0)
     if name in _SEQUENCES or name in _MAPS or name in _HOLDERS or name in _TYPES:
         return (

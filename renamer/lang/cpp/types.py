@@ -73,7 +73,9 @@ class Types:
             )
         if found.library:
             return self.of_found(found, part, scope, bindings)
-        if found.is_open or not self._analysis.may_be_outside(part.text, scope.unit.path):
+        if (found.is_open and not standard.is_standard_name(part.text)) or not self._analysis.may_be_outside(
+            part.text, scope.unit
+        ):
             return None
         return self.of_found(Found(library=outside()), part, scope, bindings)
 
@@ -187,9 +189,7 @@ class Types:
         """The class or namespace that qualifies a declared name."""
         if declaration not in self._owners:
             self._owners[declaration] = None
-            context = declaration.context
-            scope = context.parent if context is declaration.inner and context.parent else context
-            self._owners[declaration] = self.named(declaration.qualifier, scope)
+            self._owners[declaration] = self.named(declaration.qualifier, declaration.head)
         return self._owners[declaration]
 
     def bases(self, derived: Type, skips_dependent: bool = False) -> list[Type | None]:

@@ -44,7 +44,7 @@ class Uses:
             first, previous = first - 1, frame.at(first - frame.position - 2)
         forms = _forms_of(frame, previous)
         if len(name) > 1:
-            return self._qualified(site, name, forms)
+            return self._qualified(site, name, forms, previous)
         if previous.text in (".", "->") and forms is ANY_FORM and not _is_trailing_return(site, first - 1):
             return self._selected(site, first - 1)
         if previous.text == "goto":
@@ -80,9 +80,9 @@ class Uses:
         library = library_symbol(found.library.name, site.token.text)
         return Meaning((*targets, library), "a library has a namesake here" if targets else "")
 
-    def _qualified(self, site: Site, name: Name, forms: Forms) -> Meaning:
+    def _qualified(self, site: Site, name: Name, forms: Forms, previous: Token) -> Meaning:
         frame, scope = site.frames[-1], site.scope
-        if name[-1].text == name[-2].text and (frame.at(-1).text == "~" or frame.tokens[0].text == "using"):
+        if name[-1].text == name[-2].text and (frame.at(-1).text == "~" or previous.text == "using"):
             return self.meaning(locate(scope.unit, name[-2].start))
         owner = self._types.named(name[:-1], scope)
         at = Place(scope.unit.path, scope.unit.in_file(site.offset))
