@@ -117,27 +117,11 @@ class Annotations:
         if node.type in ("union_type", "binary_operator", "tuple"):
             return union(self.instances(part, scope, solve) for part in parts_of(node))
         base, arguments = subscripted(node) or (node, [])
-        origins = self._origins(base, scope)
+        origins = self._program.members.origins_of(base, scope)
         return (
             union(self._applied(origin, arguments, scope, solve) for origin in origins)
             if origins
             else UNKNOWN
-        )
-
-    def _origins(self, node: Node, scope: Scope) -> list[Origin]:
-        program = self._program
-        if node.type == "identifier":
-            return program.names.look_up(scope.source.text(node), scope, node.start_byte)
-        if node.type not in ("attribute", "dotted_name"):
-            return []
-        *holder, name = parts_of(node)
-        if node.type == "attribute":
-            return program.members.origins(program.types.of(holder[0], scope), scope.source.text(name))
-        first, *rest = map(scope.source.text, (*holder, name))
-        if not rest:
-            return program.names.look_up(first, scope, node.start_byte)
-        return program.members.origins(
-            program.types.dotted(first, rest[:-1], scope, node.start_byte), rest[-1]
         )
 
     def _applied(self, origin: Origin, arguments: list[Node], scope: Scope, solve: Solver) -> Values:

@@ -13,6 +13,7 @@ from renamer.lang.python.meaning import Meaning
 from renamer.lang.python.program import Program
 from renamer.lang.python.routes import ENTRY_POINT_FILES, is_entry_point
 from renamer.lang.python.scopes import ScopeKind
+from renamer.lang.python.values import Outside
 from renamer.model import Occurrence, Symbol
 
 
@@ -21,6 +22,7 @@ class Binder:
         self._program = program
         self._sought = sought
         program.shortcuts = sought.shortcuts
+        program.guesses.external = _external_members(program, sought)
         self._families = Families(program)
         self._declared: list[Binding] = []
 
@@ -82,3 +84,21 @@ def _with_shapes(found: Occurrence, shapes: dict[Symbol, list[Symbol]]) -> Occur
         return found
     guess = found.guess or f"its class matches the protocol `{protocols[0].scope[-1]}` by shape alone"
     return found._replace(targets=(*found.targets, *dict.fromkeys(protocols)), guess=guess)
+
+
+def _external_members(program: Program, sought: Sought) -> dict[str, list[Outside]]:
+    """The sought names whose qualifier is a class of a library."""
+
+    def is_outside(qualifier: tuple[str, ...]) -> bool:
+        top, *rest = qualifier or ("",)
+        is_class = bool(rest) and rest[-1][:1].isupper() and top.islower()
+        return (
+            is_class
+            and program.libraries.is_class(qualifier) is not False
+            and not program.modules.is_named(top)
+        )
+
+    return {
+        name: [Outside((*q, name)) for q in found if is_outside(q)]
+        for name, found in sought.qualifiers.items()
+    }

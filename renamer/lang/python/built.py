@@ -11,8 +11,8 @@ from renamer.lang.python.lookups import Lookup, Sighting, sightings
 from renamer.lang.python.meaning import Meaning
 from renamer.lang.python.scopes import ScopeKind
 from renamer.lang.python.syntax import positions
-from renamer.lang.python.templates import Gap, fixed_text, pattern_of
-from renamer.lang.python.values import is_mangled
+from renamer.lang.python.templates import Gap, pattern_of, spelled
+from renamer.lang.python.values import Unknown, is_mangled
 from renamer.model import Occurrence, Role
 
 if TYPE_CHECKING:
@@ -48,12 +48,12 @@ class Built:
         for holder in holders:
             self._by_holder.setdefault(holder, set()).add(binding.name)
 
-    def occurrences(self, spelled: Mapping[str, Collection[str]]) -> Iterator[Occurrence]:
-        """`spelled` gives the sought names that each file holds."""
+    def occurrences(self, held: Mapping[str, Collection[str]]) -> Iterator[Occurrence]:
+        """`held` gives the sought names that each file holds."""
         program = self._program
         for path, seen in sorted(sightings(program.contents).items()):
             for sighting in seen:
-                names = {*self._near(sighting, path, program.contents[path]), *spelled.get(path, ())}
+                names = {*self._near(sighting, path, program.contents[path]), *held.get(path, ())}
                 by_class = self._classes and b".__name__" in sighting.window
                 if (names or by_class) and (lookup := program.lookups.at(program.source(path), sighting)):
                     yield from self._at(lookup, sorted(names))
@@ -93,8 +93,10 @@ class Built:
         """Whether a class's `__name__`, in some case style, brings a look-up to a declared name."""
         program, folded = self._program, _folded(cls.name)
         for template in (template for template in lookup.templates if Gap.CLASS_NAME in template):
+            if not spelled(template) and Unknown.VALUE in lookup.holders:
+                continue
             pattern = pattern_of(template)
-            names = program.outline.function_names if fixed_text(template) else [cls.name, cls.name.lower()]
+            names = program.outline.function_names if spelled(template) else [cls.name, cls.name.lower()]
             for name in names:
                 match = pattern.fullmatch(name)
                 if match and folded in map(_folded, match.groups()):

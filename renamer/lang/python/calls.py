@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from renamer.lang.python import containers
@@ -59,6 +60,11 @@ class Calls:
         call = Call(self._program, node, scope)
         callees = self._program.types.of(field(node, "function"), scope)
         return union(self._result(callee, call) for callee in callees) if callees else UNKNOWN
+
+    def is_own(self, call: Node, scope: Scope) -> bool:
+        """Whether a call is of something that the repository defines."""
+        callees = self._program.types.of(field(call, "function"), scope)
+        return any(isinstance(callee, Function | Class) for callee in callees)
 
     def _result(self, callee: Value, call: Call) -> Values:
         match callee:
@@ -150,14 +156,13 @@ class Calls:
             )
         return values
 
-    def declared_member(self, binding: Binding, holder: Instance | Class | Super) -> Values:
-        """The value of an annotated field."""
+    def declared_member(self, binding: Binding, holder: Instance | Class | Super) -> Values | None:
+        """What a field's annotation says, for the arguments of a generic class."""
         annotation = annotation_of(binding)
-        if annotation and isinstance(holder, Instance) and holder.arguments:
-            return self._program.annotations.instances(
-                annotation, binding.scope, lambda name: self._class_argument(holder, name)
-            )
-        return self._program.variables.of(binding)
+        if annotation is None or not isinstance(holder, Instance) or not holder.arguments:
+            return self._program.variables.declared(binding)
+        solve = partial(self._class_argument, holder)
+        return self._program.annotations.instances(annotation, binding.scope, solve)
 
     def _solver(self, function: Function, call: Call | None) -> Solver:
         def solve(name: str) -> Values:
@@ -169,7 +174,7 @@ class Calls:
                 return tuple(filter(None, itself))
             if isinstance(receiver, Instance) and (given := self._class_argument(receiver, name)):
                 return given
-            bound = scope.receiver is not None and (isinstance(receiver, Instance) or scope.takes_class)
+            bound = function.is_bound
             found = []
             for index, parameter in enumerate(scope.parameters):
                 if bound and index == 0:

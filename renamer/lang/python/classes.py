@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.syntax import above, field, parts_of, positional_arguments, unwrapped
+from renamer.lang.python.syntax import (
+    above,
+    decorators_of,
+    field,
+    parts_of,
+    positional_arguments,
+    unwrapped,
+    words,
+)
 from renamer.lang.python.values import Class, Origin, Outside, Stage, Unknown, is_dunder, is_mangled
 
 if TYPE_CHECKING:
@@ -16,6 +24,7 @@ if TYPE_CHECKING:
     from renamer.lang.python.program import Program
 
 Base = Scope | Outside
+_RECORDS = words("s attrs define frozen mutable")
 _ENUMS = ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag")
 
 
@@ -79,6 +88,15 @@ class Classes:
 
     def is_enum(self, cls: Scope) -> bool:
         return self.derives_from(cls, *_ENUMS)
+
+    @staticmethod
+    def is_record(cls: Scope) -> bool:
+        """Whether a decorator makes its constructor from its fields."""
+        named = ((cls.source.last_name(node), cls.source.text(node)) for node in decorators_of(cls.node))
+        return any(
+            (name in _RECORDS or name.endswith("dataclass")) and "init=False" not in text
+            for name, text in named
+        )
 
     def is_protocol(self, cls: Scope) -> bool:
         listed = cls.node.child_by_field_name("superclasses")

@@ -34,6 +34,7 @@ class Declared(NamedTuple):
     attached: list[Binding]  # members that are only assigned from outside their class
     globals: list[Binding]
     parameters: list[Binding]
+    locals: list[Binding]  # functions and classes within functions
     records: list[Outside]  # fields that calls make, which no rule can rename
 
 
@@ -61,7 +62,7 @@ class Declarations:
 
     def named(self, name: str) -> Declared:
         if name not in self._known:
-            declared = self._known[name] = Declared([], [], [], [], [])
+            declared = self._known[name] = Declared([], [], [], [], [], [])
             for source in self._program.holding(name):
                 for site in _possible_declarations(source, name):
                     self._add(declared, site, name)
@@ -78,6 +79,8 @@ class Declarations:
             declared.globals.append(binding)
         elif binding.form is Form.PARAMETER:
             declared.parameters.append(binding)
+        elif binding.form in (Form.FUNCTION, Form.CLASS):
+            declared.locals.append(binding)
 
     def _add_undeclared(self, declared: Declared, site: Site, name: str) -> None:
         node, parent, scope = site.node, site.parents[0], site.scope

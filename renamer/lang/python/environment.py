@@ -11,6 +11,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from renamer.lang.python.modules import Module
+from renamer.lang.python.syntax import finder
 
 STANDARD_FOLDER = os.path.dirname(os.__file__)
 _NOT_INTERFACE = frozenset(
@@ -54,6 +55,8 @@ class Environment:
 
     def files_of(self, top: str) -> list[str] | None:
         """The sources and extension modules of a top-level module; None if it is not installed."""
+        if top == "builtins":
+            return files_under(STANDARD_FOLDER)
         module = self.find(top)
         if module and module.is_package:
             return files_under(module.stem)
@@ -104,15 +107,11 @@ def read(path: str) -> bytes:
 
 
 def declares(path: str, name: bytes, declaration: re.Pattern[bytes]) -> bool:
-    """Whether a line of a source matches `declaration`, or an extension module holds the name as a string."""
+    """Whether `declaration` matches from a line that holds a name, or an extension holds it as a string."""
     if not path.endswith((".py", ".pyi")):
         if not os.access(path, os.R_OK) or not os.path.getsize(path):
             return False
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             return content.find(b"\0" + name + b"\0") >= 0
-    data, end = read(path), 0
-    while (start := data.find(name, end)) >= 0:
-        end = data.find(b"\n", start) + 1 or len(data)
-        if declaration.search(data[data.rfind(b"\n", 0, start) + 1 : end]):
-            return True
-    return False
+    data = read(path)
+    return any(declaration.match(data, data.rfind(b"\n", 0, start) + 1) for _, start, _ in finder(name)(data))

@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from renamer.lang.python.bindings import PARAMETERS, Binding, Form
-from renamer.lang.python.escapes import CONSTRUCTORS
-from renamer.lang.python.keywords import is_record, keyword_parameter
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.syntax import decorators_of
-from renamer.lang.python.values import Origin, Outside, is_dunder, is_mangled
+from renamer.lang.python.values import CONSTRUCTORS, Origin, Outside, is_dunder, is_mangled
 from renamer.model import Symbol
 
 if TYPE_CHECKING:
@@ -85,7 +83,7 @@ class Families:
         """The parameters of the same name in the methods that a keyword argument may also reach."""
         program, method = self._program, parameter.owner
         cls = method.owner_class
-        if cls is None or parameter == method.receiver or not keyword_parameter(method, parameter.name):
+        if cls is None or parameter == method.receiver or not method.keyword_parameter(parameter.name):
             return
         if method.name in CONSTRUCTORS:
             others = [found for name in CONSTRUCTORS for found in program.classes.declared(cls, name)]
@@ -99,7 +97,7 @@ class Families:
             others = [found for scope in scopes for found in program.classes.declared(scope, method.name)]
         for other in (found.opened for found in others if found.form is Form.FUNCTION):
             is_public = not other.source.outside or not is_dunder(method.name)
-            if is_public and (found := keyword_parameter(other, parameter.name)):
+            if is_public and (found := other.keyword_parameter(parameter.name)):
                 yield found
 
     def _fixtures(self, parameter: Binding) -> list[Origin]:
@@ -117,7 +115,7 @@ class Families:
             return ""
         if (
             name.startswith("_")
-            and is_record(cls)
+            and program.classes.is_record(cls)
             and "dataclass" not in cls.decorators
             and binding.scope is cls
         ):

@@ -28,6 +28,7 @@ def brief(node: Node, scope: Scope) -> str:
 class Guesses:
     def __init__(self, program: Program) -> None:
         self._program = program
+        self.external: dict[str, list[Outside]] = {}  # members of libraries' classes that the rules name
         self._candidates: dict[tuple[str, Source], Meaning] = {}
 
     def member_of(self, holder: Node, name: str, scope: Scope) -> Meaning:
@@ -76,10 +77,11 @@ class Guesses:
             program, declared = self._program, self._program.declarations.named(name)
             passed = [binding for binding in declared.globals if self._is_in_a_passed_module(binding)]
             own = program.names.followed([*declared.members, *declared.attached, *passed], name)
+            own += self.external.get(name, ())
             wanted = bool(own or declared.globals)
             libraries = [*declared.records, *program.libraries.with_member(name, source, thorough=wanted)]
             meaning = self.proven([*own, *libraries])
-            if not meaning.targets:  # so the value can only be a module
+            if not meaning.targets and declared.globals and program.escapes.any_module:
                 meaning = self.settled([Unknown.MODULE], name, source, "")
             self._candidates[name, source] = meaning
         return self._candidates[name, source]

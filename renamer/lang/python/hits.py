@@ -125,7 +125,7 @@ class Reader:
         return meaning if meaning.targets and not meaning.guess else COMMENT
 
     def _member_of_route(self, route: list[str], hit: Hit, scope: Scope) -> Meaning:
-        holders = self._program.types.dotted(route[0], route[1:], scope, hit.start)
+        holders = self._program.types.dotted(route, scope, hit.start)
         return self._program.guesses.member(holders, hit.name, self._source, ".".join(route))
 
     def _string(self, site: Site, hit: Hit, in_annotation: bool) -> Meaning:

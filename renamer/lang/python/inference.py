@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from renamer.lang.python import containers
@@ -72,9 +72,6 @@ class Types:
                 holders = self.of(field(node, "object"), scope)
                 found = self._program.members.values(holders, scope.source.text(field(node, "attribute")))
                 return self._narrowed(found, node, scope, scope.node.start_byte)
-            case "dotted_name":
-                first, *rest = map(scope.source.text, parts_of(node))
-                return self.dotted(first, rest, scope, node.start_byte)
             case "call":
                 return self._program.calls.result(node, scope)
             case "subscript":
@@ -95,8 +92,9 @@ class Types:
                 return (Function(scope.child(node)),)
         return self._display(node, scope)
 
-    def dotted(self, first: str, rest: list[str], scope: Scope, at: int) -> Values:
+    def dotted(self, route: Sequence[str], scope: Scope, at: int) -> Values:
         """The value of a dotted name that is given as text."""
+        first, *rest = route
         values = self._program.variables.of_origins(self._program.names.look_up(first, scope, at)) or UNKNOWN
         for name in rest:
             values = self._program.members.values(values, name)

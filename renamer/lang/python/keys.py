@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from renamer.lang.python.keywords import joined
-from renamer.lang.python.meaning import NOTHING, Meaning
+from renamer.lang.python.meaning import NOTHING, Meaning, joined
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
 from renamer.lang.python.standard import Call
 from renamer.lang.python.syntax import above, field, is_field, positions
@@ -17,8 +16,6 @@ if TYPE_CHECKING:
 
     from renamer.lang.python.program import Program
 
-_BY_KEY = ("get", "pop", "setdefault")
-
 
 class Keys:
     def __init__(self, program: Program) -> None:
@@ -26,78 +23,69 @@ class Keys:
 
     def meaning(self, site: Site, name: str) -> Meaning:
         """What a string, or a keyword of `dict`, may set as a key."""
-        dictionary, is_written = _dictionary_keyed(site)
-        program = self._program
-        declared = program.declarations.named(name) if dictionary else None
-        if dictionary is None or declared is None or not (declared.parameters or declared.members):
+        program, filled = self._program, _dictionary_filled(site)
+        if not (dictionary := filled or site.keyed):
+            return NOTHING
+        declared = program.declarations.named(name)
+        if not declared.parameters and not declared.members:
             return NOTHING
         typed = [
             found for found in declared.members if program.classes.derives_from(found.owner, "TypedDict")
         ]
-        meanings = [program.guesses.proven(typed).doubted("it may be the key that a `TypedDict` declares")]
-        calls = list(self._unpacked_in(dictionary, site.scope))
+        calls = list(_calls_unpacking(dictionary, site.scope))
         reached = [program.keywords.in_call(call, scope, name) for call, scope in calls]
-        reached += self._as_arguments(dictionary, site.scope, name)
-        if is_written and not calls:
+        reached += self._in_functions_beside(dictionary, site.scope, name)
+        if filled and not calls:
             reached.append(program.guesses.proven(program.keywords.set_from_dictionaries(name)))
-        return joined(
-            [*meanings, joined(reached).doubted("its dictionary may be unpacked into a call with `**`")]
-        )
+        as_keyword = joined(reached).doubted("its dictionary may be unpacked into a call with `**`")
+        return program.guesses.proven(typed).doubted("it may be a key of a `TypedDict`").joined(as_keyword)
 
-    @staticmethod
-    def _unpacked_in(dictionary: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
-        """The calls that unpack a dictionary, or the variable that holds it."""
-        parent, source = above(dictionary), scope.source
-        if parent.type == "dictionary_splat" and above(parent).type == "argument_list":
-            yield above(above(parent)), scope
-        variable = field(parent, "left") if parent.type == "assignment" else dictionary
-        if variable.type not in ("identifier", "attribute"):
-            return
-        spelled = b"**" + source.data[variable.start_byte : variable.end_byte]
-        is_local = scope.kind is ScopeKind.FUNCTION and source.text(variable) in scope.bindings
-        within = scope if is_local else source.scope
-        for start in positions(source.data, spelled, *within.span):
-            use = within.at(start, start + len(spelled))
-            if use.node.type == "dictionary_splat" and use.node.end_byte == start + len(spelled):
-                yield from [(use.parents[1], use.scope)] if use.parents[0].type == "argument_list" else []
-
-    def _as_arguments(self, dictionary: Node, scope: Scope, name: str) -> Iterator[Meaning]:
+    def _in_functions_beside(self, dictionary: Node, scope: Scope, name: str) -> Iterator[Meaning]:
         """What a key sets in a function given with it, as in `Thread(target=f, kwargs={...})`."""
         parent = above(dictionary)
         arguments = above(parent) if parent.type == "keyword_argument" else parent
         if arguments.type != "argument_list":
             return
         call = Call(self._program, above(arguments), scope)
-        for node in arguments.named_children:
-            node = field(node, "value") if node.type == "keyword_argument" else node
-            for value in (
-                self._program.types.of(node, scope) if node.type in ("identifier", "attribute") else ()
-            ):
+        given = (field(n, "value") if n.type == "keyword_argument" else n for n in arguments.named_children)
+        for node in (node for node in given if node.type in ("identifier", "attribute")):
+            for value in self._program.types.of(node, scope):
                 if isinstance(value, Function):
                     yield self._program.keywords.of_function(value.scope, name, call)
 
 
-def _dictionary_keyed(site: Site) -> tuple[Node | None, bool]:
-    """The dictionary of which a site is a key, and whether the key is put into it there."""
+def _calls_unpacking(dictionary: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
+    """The calls that unpack a dictionary, or the variable that holds it."""
+    parent, source = above(dictionary), scope.source
+    if parent.type == "dictionary_splat" and above(parent).type == "argument_list":
+        yield above(above(parent)), scope
+    variable = field(parent, "left") if parent.type == "assignment" else dictionary
+    if variable.type not in ("identifier", "attribute"):
+        return
+    splat = b"**" + source.spelled(source.text(variable))
+    is_local = scope.kind is ScopeKind.FUNCTION and source.text(variable) in scope.bindings
+    within = scope if is_local else source.scope
+    for start in positions(source.data, splat, *within.span):
+        use = within.at(start, start + len(splat))
+        if use.node.byte_range == (start, start + len(splat)) and use.parents[0].type == "argument_list":
+            yield use.parents[1], use.scope
+
+
+def _dictionary_filled(site: Site) -> Node | None:
+    """The dictionary into which a site is put as a key."""
     node, parent, source = site.node, site.parents[0], site.scope.source
     if parent.type == "pair" and is_field(node, parent, "key"):
-        display, outer = site.parents[1], site.parents[2:4]
-        is_added = (
-            len(outer) == 2 and outer[0].type == "argument_list" and source.last_name(outer[1]) == "update"
-        )
-        return field(field(outer[1], "function"), "object") if is_added else display, True
-    if parent.type == "subscript" and is_field(node, parent, "subscript"):
-        return field(parent, "value"), is_field(parent, site.parents[1], "left")
-    if parent.type == "comparison_operator" and parent.children[-2].type in ("in", "not in"):
-        return (parent.children[-1] if node == parent.children[0] else None), False
+        display = site.parent.parent
+        call = display.call_given
+        return _updated(call, site.scope) or display.node
     if parent.type == "keyword_argument" and is_field(node, parent, "name"):
-        call = site.parents[2]
-        function = source.last_name(call) if call.type == "call" else ""
-        if function == "update" and field(call, "function").type == "attribute":
-            return field(field(call, "function"), "object"), True
-        return (call if function == "dict" else None), True
-    if parent.type == "argument_list" and node == parent.named_children[0] and site.parents[1].type == "call":
-        callee = field(site.parents[1], "function")
-        if callee.type == "attribute" and (method := source.last_name(callee)) in _BY_KEY:
-            return field(callee, "object"), method == "setdefault"
-    return None, False
+        call = site.parent.call_given
+        return call if call and source.last_name(call) == "dict" else _updated(call, site.scope)
+    is_set = is_field(parent, site.parents[1], "left") or source.last_name(site.parents[1]) == "setdefault"
+    return site.keyed if is_set else None
+
+
+def _updated(call: Node | None, scope: Scope) -> Node | None:
+    function = field(call, "function") if call else None
+    is_update = function and function.type == "attribute" and scope.source.last_name(function) == "update"
+    return field(function, "object") if function and is_update else None

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import reduce
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from renamer.lang.python.bindings import Binding, Form
-from renamer.lang.python.escapes import CONSTRUCTORS
 from renamer.lang.python.guesses import brief
-from renamer.lang.python.meaning import NOTHING, Meaning
+from renamer.lang.python.meaning import NOTHING, Meaning, joined
 from renamer.lang.python.members import is_property
 from renamer.lang.python.scopes import Scope, Site
 from renamer.lang.python.standard import MOCKS, Call
-from renamer.lang.python.syntax import above, field, positional_arguments
+from renamer.lang.python.syntax import above, field, positional_arguments, words
 from renamer.lang.python.values import (
+    CONSTRUCTORS,
     UNKNOWN,
     Class,
     ContainerMethod,
     Function,
     Instance,
+    Origin,
     Outside,
     Route,
     Stage,
@@ -33,32 +33,11 @@ if TYPE_CHECKING:
 
     from renamer.lang.python.program import Program
 
-_RECORD_DECORATORS = ("dataclass", "s", "attrs", "define", "frozen", "mutable")
 _REPLACING = (("dataclasses", "replace"), ("copy", "replace"), ("attr", "evolve"), ("attrs", "evolve"))
-_MOCK_CHECKS = (
-    "assert_called_with",
-    "assert_called_once_with",
-    "assert_any_call",
-    "assert_awaited_with",
-    "call",
-)
-_BY_KEY = ("get", "pop", "setdefault")
-
-
-def joined(meanings: Iterable[Meaning]) -> Meaning:
-    return reduce(Meaning.joined, meanings, NOTHING)
-
-
-def is_record(cls: Scope) -> bool:
-    """Whether a decorator makes its constructor from its fields."""
-    return any(name in _RECORD_DECORATORS or name.endswith("dataclass") for name in cls.decorators)
-
-
-def keyword_parameter(function: Scope, name: str) -> Binding | None:
-    found = next((p for p in function.parameters if p.name == name and p.form is Form.PARAMETER), None)
-    listed = field(function.node, "parameters").children if found else []
-    slash = next((node for node in listed if node.type == "positional_separator"), None)
-    return None if found and slash and found.node.start_byte < slash.start_byte else found
+_PARTIAL = (("functools", "partial"), ("functools", "partialmethod"))
+_CALLING = words("submit raises assertRaises assertRaisesRegex to_thread")  # the function that they are given
+_MOCK_CHECKS = words("assert_called_with assert_called_once_with assert_any_call assert_awaited_with")
+_HARMLESS = words("if_statement not_operator")
 
 
 def _outside(route: Route, name: str) -> Meaning:
@@ -68,48 +47,40 @@ def _outside(route: Route, name: str) -> Meaning:
 class Keywords:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._underway: set[tuple[Scope, str]] = set()
+        self._underway: set[tuple[Binding, str]] = set()
 
     def in_call(self, node: Node, scope: Scope, name: str) -> Meaning:
         """What a keyword means among the arguments of a call, or the bases of a class."""
-        program = self._program
         if node.type != "call":
             return self._of_class_statement(scope.definition(node), name)
-        call, function = Call(program, node, scope), field(node, "function")
+        call, function = Call(self._program, node, scope), field(node, "function")
         method = scope.source.last_name(function) if function.type == "attribute" else ""
-        if method in ("_replace", "multiple") and (holders := self._field_holders(call, method)):
-            return program.guesses.member(holders, name, scope.source, brief(function, scope))
+        if holders := self._having_it_set(call, method):
+            return self._program.guesses.member(holders, name, scope.source, brief(function, scope))
         if method in _MOCK_CHECKS:
-            return self._of_any_function(name, call).joined(self._patched(name, call))
+            return self._of_any_function(name, call).joined(self._of_patched(name, call))
         return joined(self._of(callee, name, call) for callee in self._callees(function, scope))
 
-    def _field_holders(self, call: Call, method: str) -> Values:
-        holder = field(field(call.node, "function"), "object")
+    def _having_it_set(self, call: Call, method: str) -> Values:
+        """The object whose attributes the keywords of `_replace` and `patch.multiple` are."""
+        holder, source = field(field(call.node, "function"), "object"), call.scope.source
         if method == "_replace":
             return self._program.types.of(holder, call.scope)
-        target = call.scope.source.literal(call.argument(0))
-        if call.scope.source.last_name(holder) != "patch":
+        if method != "multiple" or source.last_name(holder) != "patch":
             return ()
-        return (
-            self._program.routes.values(tuple(target.split(".")), call.scope.source)
-            if target
-            else call.value(0)
-        )
+        target = source.literal(call.argument(0))
+        return self._program.routes.values(tuple(target.split(".")), source) if target else call.value(0)
 
-    def _callees(self, function: Node, scope: Scope) -> Values:
-        """What is called, with the overrides that may run in its place."""
+    def _callees(self, function: Node, scope: Scope) -> Iterator[Value]:
+        """What is called. Where that takes any keyword, its overrides may be what name them."""
         program = self._program
-        callees = program.types.of(function, scope) or UNKNOWN
-        overrides = (
-            program.variables.of_origins(program.classes.overriding(callee.receiver.scope, callee.scope.name))
-            for callee in callees
-            if isinstance(callee, Function)
-            and isinstance(callee.receiver, Instance | Class)
-            and not callee.receiver.exact
-            and callee.scope.name not in CONSTRUCTORS
-            and any(parameter.form is Form.KWARGS for parameter in callee.scope.parameters)
-        )
-        return callees + tuple(value for values in overrides for value in values)
+        for callee in program.types.of(function, scope) or UNKNOWN:
+            yield callee
+            if isinstance(callee, Function) and callee.scope.kwargs and callee.scope.name not in CONSTRUCTORS:
+                receiver = callee.receiver
+                if isinstance(receiver, Instance | Class) and not receiver.exact:
+                    overrides = program.classes.overriding(receiver.scope, callee.scope.name)
+                    yield from program.variables.of_origins(overrides)
 
     def _of(self, callee: Value, name: str, call: Call) -> Meaning:
         match callee:
@@ -121,7 +92,7 @@ class Keywords:
             case Instance():
                 methods = self._program.members.values((callee,), "__call__")
                 return joined(
-                    self._of(m if not isinstance(m, Instance) else UNKNOWN[0], name, call) for m in methods
+                    self._of(each, name, call) for each in methods if not isinstance(each, Instance)
                 )
             case Outside():
                 return self._of_outside(callee, name, call)
@@ -130,120 +101,117 @@ class Keywords:
         return self._of_unknown(name, call)
 
     def of_function(self, function: Scope, name: str, call: Call) -> Meaning:
-        if parameter := keyword_parameter(function, name):
+        if parameter := function.keyword_parameter(name):
             return self._program.guesses.proven([parameter])
-        rest = next((found for found in function.parameters if found.form is Form.KWARGS), None)
-        if rest is None or (function, name) in self._underway:
+        return self._in_dictionary(function.kwargs, name, call) if function.kwargs else NOTHING
+
+    def _in_dictionary(self, parameter: Binding, name: str, call: Call) -> Meaning:
+        """What becomes of a keyword that a function holds in a dictionary."""
+        if (parameter, name) in self._underway:
             return NOTHING
-        self._underway.add((function, name))
-        uses = function.source.sites(function.source.spelled(rest.name), function)
-        meaning = joined(self._forwarded(use, rest, name, call) for use in uses if use.node != rest.node)
-        self._underway.remove((function, name))
+        self._underway.add((parameter, name))
+        source = parameter.scope.source
+        uses = [
+            use
+            for use in source.sites(source.spelled(parameter.name), parameter.scope)
+            if use.node != parameter.node
+        ]
+        meaning = joined(self._at_use(use, parameter, name, call) for use in uses)
+        self._underway.remove((parameter, name))
         return meaning
 
-    def _forwarded(self, use: Site, rest: Binding, name: str, call: Call) -> Meaning:
-        """What becomes of a keyword at one use of the `**kwargs` that took it."""
-        parent, source = use.parents[0], use.scope.source
-        if parent.type == "dictionary_splat" and use.parents[1].type == "argument_list":
-            return self.in_call(use.parents[2], use.scope, name)
-        key = None
-        if parent.type == "subscript":
-            key = field(parent, "subscript")
-        elif parent.type == "comparison_operator":
-            key = parent.named_children[0]
-        elif (
-            parent.type == "attribute"
-            and source.last_name(parent) in _BY_KEY
-            and use.parents[1].type == "call"
-        ):
-            key = source.argument(use.parents[1], 0)
-        if (text := source.literal(key)) is not None:
-            return _outside((*rest.scope.names, f"**{rest.name}"), name) if text == name else NOTHING
-        if parent.type in ("if_statement", "not_operator") or source.last_name(parent) == "update":
+    def _at_use(self, use: Site, parameter: Binding, name: str, call: Call) -> Meaning:
+        parent, source, function = use.parents[0], use.scope.source, parameter.scope
+        if parent.type == "dictionary_splat" and (forwarding := use.parent.call_given):
+            return self.in_call(forwarding, use.scope, name)
+        if (key := source.literal(_key_asked(use))) is not None:
+            return _outside((*function.names, f"**{parameter.name}"), name) if key == name else NOTHING
+        if parent.type in _HARMLESS or source.last_name(parent) in ("update", "popitem"):
             return NOTHING
-        cls = rest.scope.owner_class
-        fields = self._program.classes.member(cls, name) if cls and b"setattr(" in source.data else []
-        fields = fields or (
-            self._program.classes.member(cls, name) if cls and b"__dict__" in source.data else []
-        )
-        reached = self._program.guesses.proven([*fields, *self.set_from_dictionaries(name)])
-        return reached.doubted(f"`{rest.scope.name}` keeps it in `**{rest.name}`, which may be passed on")
+        if takers := self._parameters_given(use):
+            return joined(self._in_dictionary(taker, name, call) for taker in takers)
+        cls, sets_attributes = function.owner_class, b"setattr(" in source.data or b"__dict__" in source.data
+        reached: list[Origin] = self._program.classes.member(cls, name) if cls and sets_attributes else []
+        meaning = self._program.guesses.proven([*reached, *self.set_from_dictionaries(name)])
+        return meaning.doubted(f"`{function.name}` keeps it in `{parameter.name}`, which may be passed on")
+
+    def _parameters_given(self, argument: Site) -> list[Binding]:
+        """The parameters that a positional argument goes to, if all are known."""
+        call = argument.call_given
+        given = positional_arguments(call) if call else []
+        if call is None or argument.node not in given:
+            return []
+        found = []
+        for callee in self._program.types.of(field(call, "function"), argument.scope):
+            if not isinstance(callee, Function):
+                return []
+            index = given.index(argument.node) + callee.is_bound
+            found += callee.scope.parameters[index : index + 1]
+        return found if all(parameter.form is Form.PARAMETER for parameter in found) else []
 
     def set_from_dictionaries(self, name: str) -> list[Binding]:
         """The parameters and fields of this name that some call fills with `**`."""
-        declared, escapes = self._program.declarations.named(name), self._program.escapes
-        fields = [found for found in declared.members if self._is_constructor_field(found)]
-        return [
-            found
-            for found in declared.parameters + fields
-            if escapes.is_called_with_a_dictionary(found.owner)
-        ]
+        is_unpacked_into = self._program.escapes.is_called_with_a_dictionary
+        return [found for found in self._settable(name) if is_unpacked_into(found.owner)]
 
-    def _is_constructor_field(self, member: Binding) -> bool:
-        is_annotated = member.form in (Form.ANNOTATED, Form.ASSIGNED) and above(
-            member.node
-        ).child_by_field_name("type")
-        has_base = any(isinstance(base, Outside) for base in self._program.classes.ancestors(member.owner))
-        return is_record(member.owner) or bool(is_annotated and has_base)
+    def _settable(self, name: str) -> list[Binding]:
+        """Everything that a keyword can set."""
+        classes, declared = self._program.classes, self._program.declarations.named(name)
+
+        def is_in_constructor(member: Binding) -> bool:
+            has_base = any(isinstance(base, Outside) for base in classes.ancestors(member.owner))
+            is_annotated = above(member.node).child_by_field_name("type") is not None
+            return _is_class_variable(member) and (
+                classes.is_record(member.owner) or (is_annotated and has_base)
+            )
+
+        return declared.parameters + list(filter(is_in_constructor, declared.members))
 
     def _of_constructor(self, cls: Scope, name: str, call: Call) -> Meaning:
-        program = self._program
-        members = program.classes.member(cls, name)
-        fields = [m for m in members if isinstance(m, Binding) and m.form in (Form.ANNOTATED, Form.ASSIGNED)]
-        for base in program.classes.ancestors(cls):
+        """A field is a keyword too where a decorator or a library's class makes the constructor."""
+        program, classes = self._program, self._program.classes
+        fields = program.guesses.proven(filter(_is_class_variable, classes.member(cls, name)))
+        for base in classes.ancestors(cls):
             if isinstance(base, Outside):
-                if not fields and program.libraries.has_member(base.route, "__init__") is not False:
+                if not fields.targets and program.libraries.has_member(base.route, "__init__") is not False:
                     return _outside(base.route, name)
-                continue
-            methods = [found for method in CONSTRUCTORS for found in program.classes.declared(base, method)]
-            if methods:
+            elif methods := [found for method in CONSTRUCTORS for found in classes.declared(base, method)]:
                 meaning = joined(
                     self._of(value, name, call) for value in program.variables.of_origins(methods)
                 )
-                is_passed_to_a_library = all(target.outside for target in meaning.targets) and meaning.targets
-                return program.guesses.proven(fields) if fields and is_passed_to_a_library else meaning
-            if is_record(base) and fields:
+                goes_to_a_library = meaning.targets and all(target.outside for target in meaning.targets)
+                return fields if fields.targets and goes_to_a_library else meaning
+            elif classes.is_record(base) and fields.targets:
                 break
-        return program.guesses.proven(fields)
+        return fields
 
     def _of_class_statement(self, cls: Scope, name: str) -> Meaning:
         classes, call = self._program.classes, Call(self._program, cls.node, cls.header)
         hooks = classes.member(cls, "__init_subclass__", skip=1)
-        hooks += [
-            found
-            for meta in classes.metaclasses(cls)
-            for m in CONSTRUCTORS
-            for found in classes.member(meta, m)
-        ]
-        functions = (
-            value for value in self._program.variables.of_origins(hooks) if isinstance(value, Function)
+        for meta in classes.metaclasses(cls):
+            hooks += [found for method in CONSTRUCTORS for found in classes.member(meta, method)]
+        values = self._program.variables.of_origins(hooks)
+        return joined(
+            self.of_function(hook.scope, name, call) for hook in values if isinstance(hook, Function)
         )
-        return joined(self.of_function(function.scope, name, call) for function in functions)
 
     def _of_outside(self, callee: Outside, name: str, call: Call) -> Meaning:
         program, route, source = self._program, callee.route, call.scope.source
         if route in _REPLACING:
-            return program.guesses.member(
-                call.value(0), name, source, brief(call.argument(0) or call.node, call.scope)
-            )
-        if route in (("functools", "partial"), ("functools", "partialmethod")):
+            subject = brief(call.argument(0) or call.node, call.scope)
+            return program.guesses.member(call.value(0), name, source, subject)
+        if route in _PARTIAL:
             return joined(self._of(value, name, call) for value in call.value(0))
-        if route[-1] in MOCKS[:-1] and not program.libraries.has_member(route, name):
+        if route[-1] in MOCKS:
             return program.guesses.member(UNKNOWN, name, source, "the mock")
+        if route[-2:] == ("mock", "call"):
+            return self._of_any_function(name, call).joined(self._of_patched(name, call))
         if callee.stage is Stage.MEMBER and program.libraries.has_member(route[:-1], route[-1]) is False:
             return self._of_unknown(name, call)
-        handed = self._handed_on(name, call)
-        if handed.targets and route[-1] in (
-            "submit",
-            "raises",
-            "assertRaises",
-            "assertRaisesRegex",
-            "to_thread",
-        ):
-            return handed
-        return _outside(route, name).joined(handed)
+        handed = self._of_functions_given(name, call)
+        return handed if handed.targets and route[-1] in _CALLING else _outside(route, name).joined(handed)
 
-    def _handed_on(self, name: str, call: Call) -> Meaning:
+    def _of_functions_given(self, name: str, call: Call) -> Meaning:
         """What a keyword sets in the functions that the same call is given, as in `submit(f, x=1)`."""
         given = [node for node in positional_arguments(call.node) if node.type in ("identifier", "attribute")]
         values = (value for node in given for value in self._program.types.of(node, call.scope))
@@ -253,51 +221,65 @@ class Keywords:
         return Meaning(targets=tuple(target for target in meaning.targets if not target.outside))
 
     def _of_unknown(self, name: str, call: Call) -> Meaning:
-        program, function, source = self._program, field(call.node, "function"), call.scope.source
-        guess = Meaning(guess=f"it is not known what `{brief(function, call.scope)}` is")
-        declared = program.declarations.named(name)
+        declared, function = self._program.declarations.named(name), field(call.node, "function")
         if not declared.parameters and not declared.members:
-            return guess
-        method = source.last_name(function) if function.type == "attribute" else ""
-        members = program.declarations.named(method).members if method else []
-        functions = list(program.outline.functions(method)) if method else []
-        libraries = program.libraries.with_member(method, source) if method else []
-        meanings = [self.of_function(found, name, call) for found in functions]
-        meanings += [_outside(library.route, name) for library in libraries]
-        meanings += [self._of_constructor(found.opened, name, call) for found in self._classes_named(method)]
-        if not meanings or any(
-            found.form not in (Form.FUNCTION, Form.CLASS) or _is_a_property(found) for found in members
-        ):
-            meanings.append(self._of_any_function(name, call))
-        return joined([guess, *meanings, self._handed_on(name, call)])
+            return _unknown(call)
+        if function.type == "attribute":
+            meaning = self._of_any_method(call.scope.source.last_name(function), name, call)
+        else:
+            meaning = self._of_any_function(name, call)
+        return joined([_unknown(call), meaning, self._of_functions_given(name, call)])
 
-    def _classes_named(self, name: str) -> list[Binding]:
-        if not name[:1].isupper():
-            return []
-        declared = self._program.declarations.named(name)
-        return [found for found in declared.globals + declared.members if found.form is Form.CLASS]
+    def _of_any_method(self, method: str, name: str, call: Call) -> Meaning:
+        program, declared = self._program, self._program.declarations.named(method)
+        classes = [found.opened for found in declared.globals + declared.members if found.form is Form.CLASS]
+        libraries = program.libraries.with_keyword(method, name, call.scope.source)
+        meanings = [self.of_function(function, name, call) for function in program.outline.functions(method)]
+        meanings += [self._of_constructor(cls, name, call) for cls in classes]
+        meanings += [_outside(library.route, name) for library in libraries]
+        is_declared = meanings or program.libraries.with_member(method, call.scope.source)
+        if not is_declared or any(map(_holds_a_callable, declared.members)):
+            meanings.append(self._of_any_function(name, call))
+        return joined(meanings)
 
     def _of_any_function(self, name: str, call: Call) -> Meaning:
         """Every parameter of this name whose function is handed around."""
-        program, declared = self._program, self._program.declarations.named(name)
-        fields = [found for found in declared.members if self._is_constructor_field(found)]
-        own = [found for found in declared.parameters + fields if program.escapes.of_function(found.owner)]
+        program = self._program
+        own = [found for found in self._settable(name) if program.escapes.of_callee(found.owner)]
         libraries = program.libraries.with_parameter(name, call.scope.source) if own else []
-        guess = f"it is not known what `{brief(field(call.node, 'function'), call.scope)}` is"
-        return program.guesses.proven([*own, *libraries])._replace(guess=guess)
+        return _unknown(call).joined(program.guesses.proven([*own, *libraries]))
 
-    def _patched(self, name: str, call: Call) -> Meaning:
-        """The parameters of functions that the file names in a string, which a mock may stand for."""
-        data, found = call.scope.source.data, []
-        for parameter in self._program.declarations.named(name).parameters:
-            function = parameter.owner
-            callee = (
-                function.owner_class if function.name in CONSTRUCTORS and function.owner_class else function
-            )
-            if any(callee.name.encode() + quote in data for quote in (b'"', b"'")):
-                found.append(parameter)
-        return self._program.guesses.proven(found)
+    def _of_patched(self, name: str, call: Call) -> Meaning:
+        """The parameters of what the file names in a string, for which a mock may stand."""
+        source = call.scope.source
+
+        def is_patched(found: Binding) -> bool:
+            callee = (found.owner.name in CONSTRUCTORS and found.owner.owner_class) or found.owner
+            return any(source.spelled(callee.name + quote) in source.data for quote in "\"'")
+
+        return self._program.guesses.proven(found for found in self._settable(name) if is_patched(found))
 
 
-def _is_a_property(member: Binding) -> bool:
-    return member.form is Form.FUNCTION and is_property(member.opened)
+def _unknown(call: Call) -> Meaning:
+    return Meaning(guess=f"it is not known what `{brief(field(call.node, 'function'), call.scope)}` is")
+
+
+def _key_asked(dictionary: Site) -> Node | None:
+    """The `k` of `d[k]`, `k in d` and `d.get(k)`."""
+    parent, source = dictionary.parents[0], dictionary.scope.source
+    if parent.type == "subscript":
+        return field(parent, "subscript")
+    if parent.type == "comparison_operator":
+        return parent.named_children[0]
+    is_method = parent.type == "attribute" and dictionary.parents[1].type == "call"
+    is_by_key = is_method and source.last_name(parent) in ("get", "pop", "setdefault")
+    return source.argument(dictionary.parents[1], 0) if is_by_key else None
+
+
+def _is_class_variable(member: Origin) -> bool:
+    return isinstance(member, Binding) and member.form in (Form.ANNOTATED, Form.ASSIGNED)
+
+
+def _holds_a_callable(member: Binding) -> bool:
+    """Whether calling a member calls something that was stored in it."""
+    return is_property(member.opened) if member.form is Form.FUNCTION else member.form is not Form.CLASS

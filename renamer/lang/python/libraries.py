@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import re
 import sys
+import types
 from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import BuiltinImporter, ExtensionFileLoader
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from renamer.lang.python import environment
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
+from renamer.lang.python.syntax import words
 from renamer.lang.python.values import Class, Outside, Route, Stage, Value
 
 if TYPE_CHECKING:
@@ -25,23 +27,17 @@ _TYPING_HOMES = {
     "collections": ("Deque", "DefaultDict"),
 }
 _WITHOUT_MEMBERS = ("Generic", "Protocol", "Any")
-_COMPILED = (
-    "_io",
-    "_collections",
-    "_datetime",
-    "_struct",
-    "_socket",
-    "_thread",
-    "_csv",
-    "_hashlib",
-    "array",
-    "zlib",
+_COMPILED = words(
+    "builtins posix time array zlib _ast _io _collections _datetime _struct _socket _thread _csv"
 )
 _NAMED_TUPLE_MEMBERS = ("_replace", "_asdict", "_fields", "_make", "_field_defaults")
-_MEMBER = (
-    rb"^\s+(?:(?:async )?def |class )%b\b|\b(?:self|cls)\.%b\s*(?::|=[^=])|^ {4}%b\s*(?::|=[^=])[^\n]*[^,\n]$"
+_ASSIGNED = rb"NAME[ ]*(?::|=[^=])"
+_MEMBER = rb"[ \t]+(?:(?:async )?def|class) NAME\b|.*\b(?:self|cls)\.%b| {4}%b.*[^,\n]\n" % (
+    _ASSIGNED,
+    _ASSIGNED,
 )
-_PARAMETER = rb"\bdef .*[(,]\s*%b\s*[:=,)]|^\s+%b\s*(?:[:=].*)?[,)]:?$|, %b=.*(?:,|\):)$"
+_PARAMETER = rb".*\bdef .*[(,] *NAME *[:=,)]|[ \t]+(?:.*, )?NAME *(?:[:=].*)?[,)]:?\n"
+_KEYWORD = rb"[ \t]+(?:async )?def NAME\([^)]*(?:\b%b\b|\*\*)"
 
 
 class Native(NamedTuple):
@@ -140,39 +136,46 @@ class Libraries:
 
         The standard library's sources are searched only when `thorough`.
         """
-        if name in _compiled_members():
-            return [Outside(("builtins", name)), *self._declaring(name, source, _MEMBER, standard=False)]
-        return self._declaring(name, source, _MEMBER, standard=thorough)
+        builtin = [Outside(("builtins", name))] if name in _compiled_members() else []
+        return builtin + self._declaring(name, source, _MEMBER, thorough and not builtin)
+
+    def with_keyword(self, method: str, keyword: str, source: Source) -> list[Outside]:
+        """Likewise for a method that takes a keyword."""
+        described = (str(member.__doc__) for member in _compiled_members().get(method, ()))
+        signatures = (str(getattr(m, "__text_signature__", "")) for m in _compiled_members().get(method, ()))
+        is_builtin = any(re.search(rf"\b{keyword}=|\*\*", text) for text in (*described, *signatures))
+        declaration = _KEYWORD % keyword.encode()
+        return [Outside(("builtins", method))] * is_builtin + self._declaring(
+            method, source, declaration, True
+        )
 
     def with_parameter(self, name: str, source: Source) -> list[Outside]:
-        return self._declaring(name, source, _PARAMETER, standard=True)
+        """Likewise for any function."""
+        return self._declaring(name, source, _PARAMETER, True)
 
-    def _declaring(self, name: str, source: Source, declaration: bytes, standard: bool) -> list[Outside]:
+    def _declaring(
+        self, name: str, source: Source, declaration: bytes, whole_standard: bool
+    ) -> list[Outside]:
+        """What a file imports, and cannot be read or declares a name."""
         routes = self.imported_by(source)
-        own = [route for route in routes if self._program.modules.resolve(route[:1], source.path)]
-        tops = dict.fromkeys(route[0] for route in routes if route not in own)
-        if not name.startswith("_"):  # a private name is in reach only in a module that the file imports
-            tops = dict.fromkeys(
-                [*(top for top in tops if top not in sys.stdlib_module_names), *[""] * standard]
-            )
-        found = [(top or "builtins",) for top in tops if self._declares(top, name, declaration)]
-        return [Outside((*route, name)) for route in own + found]
+        unbuilt = [route for route in routes if self._program.modules.resolve(route[:1], source.path)]
+        tops = list(dict.fromkeys(route[0] for route in routes if route not in unbuilt))
+        if not name.startswith("_"):  # a private name is in reach only where its module is imported
+            tops = [top for top in tops if top not in sys.stdlib_module_names] + ["builtins"] * whole_standard
+        found = [(top,) for top in tops if self._declares(top, name, declaration)]
+        return [Outside((*route, name)) for route in unbuilt + found]
 
     def _declares(self, top: str, name: str, declaration: bytes) -> bool:
-        """`top` is "" for the whole standard library."""
-        if (top, name, declaration) not in self._declared:
-            paths = (
-                self._environment.files_of(top)
-                if top
-                else environment.files_under(environment.STANDARD_FOLDER)
+        """`builtins` stands for the whole standard library."""
+        key = top, name, declaration
+        if key not in self._declared:
+            paths = self._environment.files_of(top)
+            pattern = re.compile(declaration.replace(b"NAME", name.encode()))
+            is_unreadable = paths is None and top not in sys.stdlib_module_names
+            self._declared[key] = is_unreadable or any(
+                environment.declares(path, name.encode(), pattern) for path in paths or ()
             )
-            spelled = name.encode()
-            pattern = re.compile(declaration.replace(b"%b", re.escape(spelled)))
-            found = any(environment.declares(path, spelled, pattern) for path in paths or ())
-            self._declared[top, name, declaration] = found or (
-                paths is None and top not in sys.stdlib_module_names
-            )
-        return self._declared[top, name, declaration]
+        return self._declared[key]
 
     def imported_by(self, source: Source) -> list[Route]:
         """The modules without source in the repository that a file imports."""
@@ -222,10 +225,12 @@ def _compiled_module(name: str) -> Native | None:
 
 
 @cache
-def _compiled_members() -> frozenset[str]:
+def _compiled_members() -> dict[str, list[object]]:
     """The members of the standard library's common compiled classes."""
-    modules = map(_compiled_module, ("builtins", "posix", "time", "_ast", *_COMPILED))
-    holders = [module.thing for module in modules if module] + [re, importlib.import_module("types")]
+    holders = [module.thing for module in map(_compiled_module, _COMPILED) if module] + [re, types]
     classes = [thing for holder in holders for thing in vars(holder).values() if isinstance(thing, type)]
-    fields = [name for thing in classes for name in vars(thing).get("__match_args__", ())]
-    return frozenset([*(name for thing in classes for name in vars(thing)), *fields, *_NAMED_TUPLE_MEMBERS])
+    members: dict[str, list[object]] = {name: [] for name in _NAMED_TUPLE_MEMBERS}
+    for cls in classes:
+        for name in (*vars(cls), *getattr(cls, "_fields", ())):
+            members.setdefault(name, []).append(vars(cls).get(name))
+    return members

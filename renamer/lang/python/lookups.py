@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from renamer.lang.python.bindings import Binding
+from renamer.lang.python.fixtures import is_run_by_pytest
 from renamer.lang.python.guesses import brief
 from renamer.lang.python.meaning import NOTHING, Meaning
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
-from renamer.lang.python.syntax import above, field, finder, is_field
-from renamer.lang.python.templates import Gap, Template, Templates, fixed_text, pattern_of
-from renamer.lang.python.values import UNKNOWN, Class, Instance, Outside, Super, Values
+from renamer.lang.python.syntax import above, field, finder, is_field, words
+from renamer.lang.python.templates import (
+    Argument,
+    Gap,
+    Piece,
+    Template,
+    Text,
+    pattern_of,
+    spelled,
+    templates_of,
+)
+from renamer.lang.python.values import UNKNOWN, Class, Instance, Outside, Super, Value, Values
 from renamer.model import Kind
 
 if TYPE_CHECKING:
@@ -22,8 +33,8 @@ if TYPE_CHECKING:
     from renamer.lang.python.program import Program
     from renamer.lang.python.source import Source
 
-ATTRIBUTE_FUNCTIONS = ("getattr", "hasattr", "setattr", "delattr")
-GETTERS = ("attrgetter", "methodcaller")
+ATTRIBUTE_FUNCTIONS = words("getattr hasattr setattr delattr")
+GETTERS = words("attrgetter methodcaller")
 _NOT_A_LITERAL = rb"""\s*+(?!["'][\w.]*["']\s*[,)\]])"""
 _INDEXED = rb"(?:\[|\.get\()"
 _LOOK_UPS = {  # what to search for, and what stands from there to the name
@@ -55,12 +66,22 @@ class Lookup(NamedTuple):
     node: Node  # the name
     scope: Scope
     holders: Values
-    templates: list[Template]
-    kinds: tuple[Kind, ...] = ()  # of which what it finds is not
+    templates: Sequence[Template]
+    unlikely: tuple[Kind, ...]  # going by what is done with the result
 
     @property
     def doubt(self) -> str:
         return f"`{brief(self.node, self.scope)}` may give the name at run time"
+
+    @property
+    def whole_names(self) -> list[Piece]:
+        """Where the name comes from when it is not put together."""
+        return [template[0] for template in self.templates if len(template) == 1]
+
+    def fits(self, name: str) -> bool:
+        """Whether it may put a name together from fixed text and something else."""
+        built = (template for template in self.templates if len(template) > 1 and spelled(template))
+        return any(pattern_of(template).fullmatch(name) for template in built)
 
 
 def sightings(contents: Mapping[str, bytes]) -> dict[str, list[Sighting]]:
@@ -82,22 +103,21 @@ def _compiled(pattern: bytes) -> re.Pattern[bytes]:
     return re.compile(pattern + _NOT_A_LITERAL)
 
 
-def namespace_holder(dictionary: Node, scope: Scope, program: Program) -> Values | None:
-    """Whose attributes `globals()`, `vars(x)` or `x.__dict__` are."""
+def namespace_holder(dictionary: Node, scope: Scope, program: Program) -> Values:
+    """Whose attributes `globals()`, `vars(x)` or `x.__dict__` are; nothing for any other dictionary."""
     name = scope.source.last_name(dictionary)
     if dictionary.type == "attribute" and name == "__dict__":
-        return program.types.of(field(dictionary, "object"), scope)
+        return program.types.of(field(dictionary, "object"), scope) or UNKNOWN
     if dictionary.type != "call" or field(dictionary, "function").type != "identifier":
-        return None
+        return ()
     if name == "vars" and (given := scope.source.argument(dictionary, 0)):
-        return program.types.of(given, scope)
-    return (scope.source.module,) if name == "globals" else None
+        return program.types.of(given, scope) or UNKNOWN
+    return (scope.source.module,) if name == "globals" else ()
 
 
 class Lookups:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._templates = Templates(program)
         self._sightings: dict[Source, list[Sighting]] = {}
         self._known: dict[tuple[Source, int], Lookup | None] = {}
 
@@ -114,88 +134,93 @@ class Lookups:
         return self._known[source, sighting.at]
 
     def _read(self, source: Source, at: int) -> Lookup | None:
-        site = source.scope.at(at, at + 1)
-        scope, chain = site.scope, [site.node, *site.parents]
-        if site.node.type in ("comment", "string_content"):
+        name = source.scope.at(at, at + 1)
+        if name.node.start_byte != at:  # in a comment or a string
             return None
-        index = next((i for i, node in enumerate(chain) if node.start_byte < at), 0)
-        name, parent = chain[index - 1], chain[index]
-        holders, kinds = self._holders(parent, scope), self._kinds(above(parent), scope)
-        return (
-            None
-            if holders is None
-            else Lookup(name, scope, holders or UNKNOWN, self._templates.of(name, scope), kinds)
-        )
-
-    def _holders(self, parent: Node, scope: Scope) -> Values | None:
-        if parent.type == "subscript":
-            return namespace_holder(field(parent, "value"), scope, self._program)
-        if parent.type != "argument_list":
-            return None
-        call = above(parent)
-        function = scope.source.last_name(call)
-        if function in GETTERS:
-            return UNKNOWN
-        if function == "get":
-            return namespace_holder(field(field(call, "function"), "object"), scope, self._program)
-        first = scope.source.argument(call, 0)
-        return self._program.types.of(first, scope) if first and function in ATTRIBUTE_FUNCTIONS else None
-
-    @staticmethod
-    def _kinds(call: Node, scope: Scope) -> tuple[Kind, ...]:
-        if call.type != "call":
-            return ()
-        if scope.source.last_name(call) in ("setattr", "delattr"):
-            return Kind.METHOD, Kind.FUNCTION, Kind.CLASS
-        return (Kind.FIELD,) if is_field(call, above(call), "function") else ()
+        while len(name.parents) > 1 and name.parents[0].start_byte == at:
+            name = name.parent
+        scope, call = name.scope, name.call_given
+        function = source.last_name(call) if call else ""
+        if keyed := name.keyed:
+            holders = namespace_holder(keyed, scope, self._program)
+        elif call and function in ATTRIBUTE_FUNCTIONS and (first := source.argument(call, 0)):
+            holders = self._program.types.of(first, scope) or UNKNOWN
+        else:
+            holders = UNKNOWN if function in GETTERS else ()
+        templates = templates_of(self._program, name.node, scope) if holders else ()
+        return Lookup(name.node, scope, holders, templates, _unlikely(call, function)) if holders else None
 
     def reach(self, lookup: Lookup, name: str) -> Meaning:
         """What a look-up finds when it comes to a name."""
         program, source = self._program, lookup.scope.source
-        holders = [
+        inexact = [
             value for value in lookup.holders if isinstance(value, Instance | Class) and not value.exact
         ]
-        below = [origin for holder in holders for origin in program.classes.overriding(holder.scope, name)]
-        declaring = tuple(value for value in lookup.holders if not self._lacks(value, name))
-        meaning = program.guesses.member(declaring, name, source, "the object") if declaring else NOTHING
+        below = [origin for holder in inexact for origin in program.classes.overriding(holder.scope, name)]
+        having = tuple(value for value in lookup.holders if not self._lacks(value, name))
+        meaning = program.guesses.member(having, name, source, "the object") if having else NOTHING
         return meaning.joined(program.guesses.proven(below))._replace(doubt="")
 
-    def _lacks(self, value: object, name: str) -> bool:
-        is_own = isinstance(value, Instance | Class | Super)
-        return is_own and not self._program.classes.member(value.scope, name)  # type: ignore[attr-defined]
+    def _lacks(self, value: Value, name: str) -> bool:
+        return isinstance(value, Instance | Class | Super) and not self._program.classes.member(
+            value.scope, name
+        )
 
     def building(self, lookup: Lookup, name: str) -> Meaning:
         """What a look-up may reach by putting a name together, or by one that comes from elsewhere."""
-        for template in lookup.templates:
-            if len(template) > 1 and fixed_text(template) and pattern_of(template).fullmatch(name):
-                return self.reach(lookup, name)
-        is_open = any(
-            not fixed_text(template) and template != (Gap.OWN_NAME,) for template in lookup.templates
+        listed = (
+            piece.place for piece in lookup.whole_names if isinstance(piece, Text) and piece.text == name
         )
-        known = tuple(value for value in lookup.holders if isinstance(value, Instance | Class | Module))
-        if not is_open or not known:
+        if lookup.fits(name) or any(place and place.path != lookup.scope.source.path for place in listed):
+            return self.reach(lookup, name)
+        if name.startswith("_"):  # no one elsewhere knows it
             return NOTHING
+        known = tuple(value for value in lookup.holders if isinstance(value, Instance | Class | Module))
         targets = self.reach(lookup._replace(holders=known), name).targets
-        return Meaning(
-            targets=tuple(t for t in targets if not t.outside and t.kind not in (*lookup.kinds, Kind.MODULE))
+        likely = tuple(t for t in targets if not t.outside and t.kind not in (*lookup.unlikely, Kind.MODULE))
+        return Meaning(targets=likely) if likely and any(map(self._is_open, lookup.templates)) else NOTHING
+
+    def _is_open(self, template: Template) -> bool:
+        """Whether it may be a name that the repository does not spell."""
+        match template:
+            case (Argument(parameter),):
+                return not self._is_given_only_literals(parameter)
+            case (Gap.OWN_NAME | Gap.CLASS_NAME,):
+                return False
+        return not spelled(template)
+
+    def _is_given_only_literals(self, parameter: Binding) -> bool:
+        function, escapes = parameter.scope, self._program.escapes
+        if is_run_by_pytest(function):
+            return True
+        index = function.parameters.index(parameter) - (function.receiver is not None)
+        calls = [] if escapes.of_callee(function) else escapes.calls_of(function)
+        given = [(call.scope.source.argument(call.node, index, parameter.name), call.scope) for call in calls]
+        templates = [
+            found for node, scope in given if node for found in templates_of(self._program, node, scope)
+        ]
+        return bool(calls) and all(
+            len(t) == 1 and (isinstance(t[0], Text) or t[0] is Gap.OWN_NAME) for t in templates
         )
 
     def may_fetch(self, method: Scope) -> bool:
         """Whether a look-up in a method's class, or in a base, may find it."""
         bases = self._program.classes.own_ancestors(method.owner_class or method)
-        return any(
-            self.building(lookup, method.name).targets for base in bases for lookup in self.within(base)
-        )
+        lookups = (lookup for base in bases for lookup in self.within(base))
+        return any(self.building(lookup, method.name).targets for lookup in lookups)
 
     def by_library(self, base: Outside, name: str) -> bool:
         """Whether a library's class calls methods by a pattern that a name fits, as `NodeVisitor` does."""
         lookups = (
-            lookup for cls in self._program.libraries.ancestors(base.route) for lookup in self.within(cls)
+            found for cls in self._program.libraries.ancestors(base.route) for found in self.within(cls)
         )
         on_itself = (
-            lookup for lookup in lookups if any(isinstance(value, Instance) for value in lookup.holders)
+            found for found in lookups if any(isinstance(value, Instance) for value in found.holders)
         )
-        templates = (template for lookup in on_itself for template in lookup.templates)
-        return any(
-            fixed_text(template).strip("_") and pattern_of(template).fullmatch(name) for template in templates
-        )
+        return any(lookup.fits(name) and not lookup.fits("_") for lookup in on_itself)
+
+
+def _unlikely(call: Node | None, function: str) -> tuple[Kind, ...]:
+    if function in ("setattr", "delattr"):
+        return Kind.METHOD, Kind.FUNCTION, Kind.CLASS
+    return (Kind.FIELD,) if call and is_field(call, above(call), "function") else ()

@@ -1,5 +1,7 @@
 """What one spelling of a name means."""
 
+from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 from renamer.model import Occurrence, Role, Symbol
@@ -30,3 +32,7 @@ class Meaning(NamedTuple):
 NOTHING = Meaning()
 DATA = Meaning(Role.STRING)
 COMMENT = Meaning(Role.COMMENT)
+
+
+def joined(meanings: Iterable[Meaning]) -> Meaning:
+    return reduce(Meaning.joined, meanings, NOTHING)

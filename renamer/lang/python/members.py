@@ -9,6 +9,7 @@ from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
 from renamer.lang.python.standard import returns_plain
+from renamer.lang.python.syntax import field, parts_of
 from renamer.lang.python.values import (
     UNKNOWN,
     Class,
@@ -28,9 +29,10 @@ from renamer.lang.python.values import (
     plain,
     union,
 )
-from renamer.lang.python.variables import annotation_of
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from renamer.lang.python.program import Program
 
 _TEXT = ("__name__", "__qualname__", "__module__", "__doc__", "__file__")
@@ -49,6 +51,18 @@ class Members:
     def origins(self, holders: Values, name: str) -> list[Origin]:
         """The declarations that a use depends on."""
         return [origin for holder in holders or UNKNOWN for origin in self._origins(holder, name)]
+
+    def origins_of(self, node: Node, scope: Scope) -> list[Origin]:
+        """Where a name, an attribute or a pattern's dotted name leads."""
+        types, text = self._program.types, scope.source.text
+        if node.type == "attribute":
+            return self.origins(types.of(field(node, "object"), scope), text(field(node, "attribute")))
+        if node.type not in ("identifier", "dotted_name"):
+            return []
+        *route, name = map(text, parts_of(node) or [node])
+        if route:
+            return self.origins(types.dotted(route, scope, node.start_byte), name)
+        return self._program.names.look_up(name, scope, node.start_byte)
 
     def _origins(self, holder: Value, name: str) -> list[Origin]:
         match holder:
@@ -116,8 +130,9 @@ class Members:
         bindings = [origin for origin in origins if isinstance(origin, Binding)]
         if classes.is_enum(holder.scope) and isinstance(holder, Class) and _are_assigned(bindings):
             return (Instance(holder.scope, True),)
-        if declared := [b for b in bindings if annotation_of(b) and self._program.variables.declared(b)]:
-            return self._program.calls.declared_member(declared[0], holder)
+        declared = (self._program.calls.declared_member(binding, holder) for binding in bindings)
+        if values := next(filter(None, declared), None):
+            return values
         if (
             not isinstance(holder, Super)
             and not holder.exact

@@ -20,6 +20,11 @@ class Module(NamedTuple):
     is_package: bool
 
     @property
+    def package(self) -> tuple[str, ...]:
+        """The name that its relative imports start from."""
+        return self.parts if self.is_package else self.parts[:-1]
+
+    @property
     def symbol(self) -> Symbol:
         home = self.stem if self.is_package else self.files[0]
         return Symbol("python", self.parts[:-1], self.parts[-1], Kind.MODULE, home)
@@ -91,6 +96,10 @@ class Modules:
         if key not in self._found:
             self._found[key] = self._search(*key) if parts else []
         return self._found[key]
+
+    def is_named(self, name: str) -> bool:
+        """Whether any module or folder of modules has this name."""
+        return name in self._holders
 
     def root_of(self, stem: str) -> str:
         """The folder from which the module at `stem` is named."""

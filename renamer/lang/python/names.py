@@ -207,7 +207,7 @@ class Names:
         self, parts: Route, count: int, source: Source, level: int = 0
     ) -> Sequence[Module | Outside]:
         """The module that the first `count` parts of an imported name stand for."""
-        package = source.module.parts if source.module.is_package else source.module.parts[:-1]
+        package = source.module.package
         base = package[: len(package) - level + 1] if level else ()
         modules = self._program.modules
         for known in range(len(parts), max(count, 1) - 1 - (count == 0), -1) if not source.outside else ():

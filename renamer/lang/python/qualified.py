@@ -30,7 +30,7 @@ def look_up(program: Program, parts: Sequence[str], at: Place | None) -> tuple[S
 def _documented(source: Source, offset: int) -> Scope:
     """The scope that a comment stands in, or whose definition follows it directly."""
     site = source.scope.at(offset, offset + 1)
-    stands_alone = source.data[source.data.rfind(b"\n", 0, offset) + 1 : offset].lstrip().startswith(b"#")
+    stands_alone = source.line_before(offset).lstrip().startswith(b"#")
     if stands_alone and (following := re.compile(_UP_TO_A_FUNCTION).match(source.data, offset)):
         site = source.scope.at(following.end() - 3, following.end())
     if site.parents and site.parents[0].type in ("function_definition", "class_definition"):

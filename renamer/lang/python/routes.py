@@ -28,7 +28,7 @@ def dotted_around(data: bytes, hit: Hit) -> tuple[int, int]:
     return next((start, end) for start, end in spans if end >= hit.end)
 
 
-def is_entry_point(data: bytes, hit: Hit, needs_section: bool) -> bool:
+def is_entry_point(data: bytes, hit: Hit, in_sections: bool) -> bool:
     """Whether a hit stands on the right of `name = package.module:function`."""
     start, end = dotted_around(data, hit)
     before = data[data.rfind(b"\n", 0, start) + 1 : start]
@@ -36,7 +36,7 @@ def is_entry_point(data: bytes, hit: Hit, needs_section: bool) -> bool:
         return True
     if not re.search(rb"""= *["']?$""", before) or re.match(rb"""["']? *=""", data[end : end + 8]):
         return False
-    sections = re.findall(rb"(?m)^\[.*\]", data[:start]) if needs_section else []
+    sections = re.findall(rb"(?m)^\[.*\]", data[:start]) if in_sections else []
     context = (sections[-1] if sections else b"") + before
     return b":" in data[start:end] or re.search(rb"scripts|entry.points|plugins", context) is not None
 

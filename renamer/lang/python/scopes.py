@@ -6,10 +6,11 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from functools import cached_property
+from itertools import dropwhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python.bindings import Binding, Form, Written, parameters_of
-from renamer.lang.python.syntax import Span, decorators_of, field
+from renamer.lang.python.syntax import Span, decorators_of, field, is_field
 from renamer.model import Kind, Symbol
 
 if TYPE_CHECKING:
@@ -48,6 +49,40 @@ class Site(NamedTuple):
     node: Node
     scope: Scope  # in which a name there is looked up
     parents: list[Node]  # nearest first, up to where the search began
+
+    @property
+    def parent(self) -> Site:
+        return Site(self.parents[0], self.scope, self.parents[1:])
+
+    @property
+    def call_given(self) -> Node | None:
+        """The call of which this expression, or the list that it is in, is an argument."""
+        around = dropwhile(lambda node: node.type in ("list", "tuple", "keyword_argument"), self.parents)
+        arguments, call = next(around, self.node), next(around, self.node)
+        return call if arguments.type == "argument_list" and call.type == "call" else None
+
+    @property
+    def keyed(self) -> Node | None:
+        """The `d` of `d[this]`, `this in d` and `d.get(this)`."""
+        parent, call = self.parents[0], self.call_given
+        if parent.type == "subscript" and is_field(self.node, parent, "subscript"):
+            return field(parent, "value")
+        if parent.type == "comparison_operator" and parent.children[1].type in ("in", "not in"):
+            return parent.children[-1] if self.node == parent.children[0] else None
+        function = field(call, "function") if call and self.node == parent.named_children[0] else None
+        is_by_key = function and self.scope.source.last_name(function) in ("get", "pop", "setdefault")
+        return function.child_by_field_name("object") if function and is_by_key else None
+
+    @property
+    def joined_text(self) -> Site:
+        """The whole of the text that this string is joined or formatted into."""
+        site = self
+        while site.parents[0].type in ("concatenated_string", "binary_operator", "parenthesized_expression"):
+            site = site.parent
+        is_formatted = (
+            self.scope.source.last_name(site.parents[0]) == "format" and site.parents[1].type == "call"
+        )
+        return site.parent.parent if is_formatted else site
 
 
 class Scope:
@@ -144,6 +179,17 @@ class Scope:
     @cached_property
     def parameters(self) -> list[Binding]:
         return list(parameters_of(self))
+
+    def keyword_parameter(self, name: str) -> Binding | None:
+        """The parameter that a keyword argument sets."""
+        found = next((p for p in self.parameters if p.name == name and p.form is Form.PARAMETER), None)
+        listed = field(self.node, "parameters").children if found else []
+        slash = next((node for node in listed if node.type == "positional_separator"), None)
+        return None if found and slash and found.node.start_byte < slash.start_byte else found
+
+    @property
+    def kwargs(self) -> Binding | None:
+        return next((found for found in self.parameters if found.form is Form.KWARGS), None)
 
     @property
     def definitions(self) -> list[Scope]:

@@ -56,6 +56,9 @@ class Source:
     def text(self, node: Node) -> str:
         return self.data[node.start_byte : node.end_byte].decode(self.codec, "replace")
 
+    def line_before(self, offset: int) -> bytes:
+        return self.data[self.data.rfind(b"\n", 0, offset) + 1 : offset]
+
     def spelled(self, name: str) -> bytes:
         return name.encode(self.codec, "replace")
 
@@ -74,7 +77,7 @@ class Source:
         """Like `sites`, for a keyword of statements. Prose that holds the word costs no parse."""
         scope = within or self.scope
         for start in syntax.positions(self.data, keyword, *scope.span):
-            before, end = self.data[self.data.rfind(b"\n", 0, start) + 1 : start], start + len(keyword)
+            before, end = self.line_before(start), start + len(keyword)
             if not _is_within_a_word(self.data, start, end) and re.fullmatch(_BEFORE_A_STATEMENT, before):
                 site = scope.at(start, end)
                 yield from [site] if site.node.type == keyword.decode() else []

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from renamer.lang.python.program import Program
 
 # These stand in for objects of any class.
-MOCKS = ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock", "SimpleNamespace")
+MOCKS = ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock")
 _PLAIN_MODULES = frozenset(
     {
         "re",
@@ -192,6 +192,6 @@ def _derived(route: Route, call: Call) -> Values | None:
             return (Unknown.MODULE,)
         case ("collections", "namedtuple") | ("typing", "NamedTuple"):
             return (Returning((Outside(("collections", "namedtuple"), Stage.INSTANCE),)),)
-        case "builtins", "object" | "property":
+        case ("builtins", "object" | "property") | ("types", "SimpleNamespace"):
             return UNKNOWN
     return None

@@ -118,8 +118,8 @@ def parts_of(node: Node) -> list[Node]:
 
 
 def field(node: Node, name: str) -> Node:
-    """A child that the grammar requires. Where a syntax error took it, the last token stands in."""
-    return node.child_by_field_name(name) or node.child(node.child_count - 1) or node
+    """A child that the grammar requires. Where there is none, the last child, or the node, stands in."""
+    return node.child_by_field_name(name) or (node.children or [node])[-1]
 
 
 def above(node: Node) -> Node:
@@ -151,3 +151,16 @@ def decorators_of(definition: Node) -> list[Node]:
     if holder.type != "decorated_definition":
         return []
     return [parts_of(child)[0] for child in holder.named_children if child.type == "decorator"]
+
+
+def holds(node: Node, offset: int) -> bool:
+    return node.start_byte <= offset < node.end_byte
+
+
+def content_of(string: Node) -> Span:
+    """What stands between a string's quotes."""
+    return string.children[0].end_byte, string.children[-1].start_byte
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from renamer.lang.python.scopes import Scope
 
 Route = tuple[str, ...]
+CONSTRUCTORS = ("__init__", "__new__")
 
 
 class Unknown(Enum):
@@ -56,6 +57,14 @@ class Instance(NamedTuple):
 class Function(NamedTuple):
     scope: Scope
     receiver: Value | None = None
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether a call leaves out its first parameter."""
+        is_given = isinstance(self.receiver, Instance) or (
+            self.receiver is not None and self.scope.takes_class
+        )
+        return is_given and self.scope.receiver is not None
 
 
 class Super(NamedTuple):
