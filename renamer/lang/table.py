@@ -2,7 +2,6 @@
 
 from renamer.lang.filetypes import language_of
 from renamer.lang.protocol import Facts, Language, Sought
-from renamer.model import Role
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
@@ -56,8 +55,6 @@ class Codebase:
                 found = self[language].bind(sought)
                 facts.occurrences.extend(found.occurrences)
                 facts.families.extend(found.families)
-        if met <= {"cpp", ""} and not any(found.role is Role.STRING for found in facts.occurrences):
-            return facts
         from renamer.lang.bindings.link import link
 
         return link(self.tree, self.rules, sought, facts)

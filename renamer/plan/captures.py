@@ -42,6 +42,12 @@ def _contested(before: Index, renames: Mapping[Symbol, Rename]) -> dict[Symbol, 
     }
 
 
+def _turns_private(rename: Rename) -> bool:
+    """In Python, leading underscores take a name out of star imports, or have it mangled."""
+    old, new = (len(name) - len(name.lstrip("_")) for name in (rename.symbol.name, rename.new))
+    return rename.symbol.language == "python" and new > old
+
+
 class _Check:
     def __init__(
         self, before: Index, renames: Mapping[Symbol, Rename], edited: set[Place], trial: Trial, after: Index
@@ -130,10 +136,13 @@ class _Check:
         renames = self._renames_at(found)
         if not renames or self._was[place].guess or self._was[place].doubt:
             return None
+        rename = renames[0]
         if not found.targets:
             self.unresolved.add(found.name)
-            return None
-        rename = renames[0]
+            if not _turns_private(rename):
+                return None
+            reason = f"`{rename.new}` is private, so this use of `{rename.symbol}` would reach nothing"
+            return rename.symbol, self._refusal(place, rename, "unreachable", reason, rename.declarations[:1])
         expected = {image for was in renames for image in self._images.get(was.symbol, ())}
         culprits = [symbol for symbol in found.targets if symbol not in expected and not symbol.outside]
         if not expected or not culprits or len(found.targets) <= len(expected & {*found.targets}):
@@ -160,7 +169,7 @@ class _Check:
         self, at: Place, rename: Rename, code: str, reason: str, related: Sequence[Place]
     ) -> Finding:
         origin = self.before.code.rules.renames[rename.rule].origin
-        fix = f"rename the other one too, or choose another name at {origin}"
+        fix = f"choose another name at {origin}, or rename what is in its way too"
         return Finding(*at, rename.symbol.name, reason, rename.rule, code, tuple(related), fix)
 
 

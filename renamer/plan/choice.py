@@ -61,7 +61,9 @@ def _in_scope(index: Index, rule: Rule, name: str, symbols: list[Symbol]) -> lis
         return exact
     language = index.code[named.language]
     if not named.is_pattern and (reached := language.look_up((*named.qualifier, name), None)):
-        return [symbol for symbol in symbols if symbol in reached]
+        # Python sees what native code exports as a library's, under the same name.
+        routes = {symbol.scope for symbol in reached if symbol.outside}
+        return [symbol for symbol in symbols if symbol in reached or symbol.scope in routes]
     ending = [symbol for symbol in symbols if not named.absolute and ends_with(symbol.scope, named.qualifier)]
     if not ending or language.look_up((*named.qualifier, new_name(rule, name) or name), None):
         return []  # a done rule must not move on to a deeper namesake

@@ -61,6 +61,17 @@ def _why_left(code: Codebase, rule: Rule, path: str, literal: Literal, fields: d
     return f"is in no {missing[0]}" if missing else ""
 
 
+def _unpasted(texts: list[str], names: list[str]) -> tuple[list[str], list[str]]:
+    """Take a name such as `Op##_impl` as its parts, with no text between them."""
+    parts = [name.split("##") for name in names]
+    gaps = [
+        gap
+        for pieces, text in zip(parts, texts[1:], strict=True)
+        for gap in [""] * (len(pieces) - 1) + [text]
+    ]
+    return [texts[0], *gaps], [piece for pieces in parts for piece in pieces]
+
+
 def _new_text(rule: Rule, data: bytes, literal: Literal, fields: dict[str, str]) -> tuple[int, bytes] | None:
     """Where the edit ends, and its text. A field that is a macro's parameter is stringized."""
     closing = data[literal.end : literal.close].decode()
@@ -76,6 +87,7 @@ def _new_text(rule: Rule, data: bytes, literal: Literal, fields: dict[str, str])
         return None
     if b"f" in prefix:
         texts = [text.replace("{", "{{").replace("}", "}}") for text in texts]
+    texts, names = _unpasted(texts, names)
     pasted = literal.macro_parameters.intersection(names)
     new = texts[0]
     for name, text in zip(names, texts[1:], strict=True):

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection
 
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-_FEW_NEEDLES = 2
+_FEW_NEEDLES = 8
+_MANY_NEEDLES = 100
 
 
 def is_binary(data: bytes) -> bool:
@@ -13,20 +14,7 @@ def is_binary(data: bytes) -> bool:
 
 def needle_finder(needles: Collection[bytes]) -> Callable[[bytes], list[bytes]]:
     """A function from a file's content to the needles in it. UTF-16 is searched; other binary data is not."""
-    ordered = sorted(set(needles))
-    if len(ordered) <= _FEW_NEEDLES:
-
-        def find_all(data: bytes) -> list[bytes]:
-            return [needle for needle in ordered if needle in data]
-
-    else:
-        from ahocorasick_rs import BytesAhoCorasick
-
-        matches = BytesAhoCorasick(ordered).find_matches_as_indexes
-
-        def find_all(data: bytes) -> list[bytes]:
-            found = matches(data, overlapping=True)
-            return [ordered[index] for index in sorted({match[0] for match in found})] if found else []
+    find_all = _finder(sorted(set(needles)))
 
     def find(data: bytes) -> list[bytes]:
         if not is_binary(data):
@@ -34,3 +22,23 @@ def needle_finder(needles: Collection[bytes]) -> Callable[[bytes], list[bytes]]:
         return find_all(data.decode("utf-16", "replace").encode()) if data.startswith(UTF16_MARKS) else []
 
     return find
+
+
+def _finder(needles: list[bytes]) -> Callable[[bytes], list[bytes]]:
+    """The library uses vector instructions for one pattern, or for a few dozen if matches cannot overlap."""
+    from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+    if len(needles) < _FEW_NEEDLES:
+        singles = [(needle, BytesAhoCorasick([needle]).find_matches_as_indexes) for needle in needles]
+        return lambda data: [needle for needle, matches in singles if matches(data)]
+    every_match = BytesAhoCorasick(needles, implementation=Implementation.DFA).find_matches_as_indexes
+
+    def find_all(data: bytes) -> list[bytes]:
+        return [
+            needles[index] for index in sorted({match[0] for match in every_match(data, overlapping=True)})
+        ]
+
+    if len(needles) > _MANY_NEEDLES:
+        return find_all
+    any_match = BytesAhoCorasick(needles, MatchKind.LeftmostFirst).find_matches_as_indexes
+    return lambda data: find_all(data) if any_match(data) else []
