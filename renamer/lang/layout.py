@@ -5,6 +5,7 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from renamer.repo.tree import Tree
 
@@ -18,6 +19,12 @@ def folder_of(path: str) -> str:
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def stem_of(path: str) -> bytes:
+    """The name before its first dot, a leading one aside."""
+    name = name_of(path)
+    return os.fsencode(name[:1] + name[1:].partition(".")[0])
 
 
 def ancestors(path: str) -> Iterator[str]:
@@ -39,7 +46,9 @@ def joined(folder: str, spelling: str) -> str:
 
 def relative(path: str, folder: str) -> str:
     """The shortest spelling of `path` from `folder`."""
-    return posixpath.relpath("/" + path, "/" + folder)
+    parts, folders = (each.split("/") if each else [] for each in (path, folder))
+    shared = sum(1 for _ in takewhile(bool, map(str.__eq__, parts, folders)))
+    return "/".join([".."] * (len(folders) - shared) + parts[shared:]) or "."
 
 
 def starting(paths: Sequence[str], prefix: str) -> Iterator[str]:
@@ -61,13 +70,18 @@ def reshaped(spelling: str, old: str, new: str) -> str:
     return "/".join(parts)
 
 
-def respelled(spelling: str, old: str, new: str, base: str) -> str:
-    """A spelling of `new` from `base`, as like the given spelling of `old` as can be."""
-    for candidate in (spelling, reshaped(spelling, old, new)):
-        if joined(base, candidate) == new:
-            return candidate
-    shortest = relative(new, base)
-    return "./" + shortest if spelling.startswith("./") and not shortest.startswith(".") else shortest
+def respelled(spelling: str, old: str, new: str, old_base: str, new_base: str) -> str:
+    """Spell `new` from `new_base` in the way that `spelling` spells `old` from `old_base`."""
+    if spelling != relative(old, old_base):  # a detour, such as `./` or `../here/`, is kept where it can be
+        for candidate in (spelling, reshaped(spelling, old, new)):
+            if joined(new_base, candidate) == new:
+                return candidate
+    shortest = relative(new, new_base)
+    return (
+        "./" + shortest
+        if spelling.startswith("./") and shortest.split("/")[0] not in (".", "..")
+        else shortest
+    )
 
 
 class Layout:
@@ -79,7 +93,7 @@ class Layout:
         self._moved = {*self._origins, *self._origins.values()}
         self._arrived = sorted(self._origins)
         self._has_folder: dict[str, bool] = {}
-        self._stems: dict[str, set[str]] = {}
+        self._stems: dict[str, set[bytes]] = {}
         self._arrivals: dict[str, list[str]] = {}
         for path in self._origins:
             self._arrivals.setdefault(name_of(path), []).append(path)
@@ -121,13 +135,12 @@ class Layout:
             self._has_folder[folder] = any(self.under(folder))
         return self._has_folder[folder]
 
-    def stems_in(self, folder: str) -> set[str]:
-        """The names of its files and folders, each up to its first dot."""
+    def stems_in(self, folder: str) -> set[bytes]:
+        """Those of its files and folders, and `..`."""
         if folder not in self._stems:
             skipped = len(folder) + bool(folder)
-            self._stems[folder] = {
-                path[skipped:].partition("/")[0].partition(".")[0] for path in self.under(folder)
-            }
+            names = {path[skipped:].partition("/")[0] for path in self.under(folder)}
+            self._stems[folder] = {b"..", *map(stem_of, names)}
         return self._stems[folder]
 
     def folders_named(self, name: str) -> Sequence[str]:

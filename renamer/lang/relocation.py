@@ -8,7 +8,16 @@ from weakref import WeakKeyDictionary, proxy
 
 from renamer.lang.cpp.guards import GuardChange, rebuilt_guards
 from renamer.lang.filetypes import CPP_SOURCES, is_changelog
-from renamer.lang.layout import UNKNOWN_FOLDER, Layout, ancestors, folder_of, joined, name_of
+from renamer.lang.layout import (
+    UNKNOWN_FOLDER,
+    Layout,
+    ancestors,
+    folder_of,
+    joined,
+    name_of,
+    relative,
+    stem_of,
+)
 from renamer.model import Move, Moves
 from renamer.repo.listing import submodules
 from renamer.repo.search import is_binary
@@ -40,6 +49,17 @@ class Shift:
         known, mark, unknown = folder.partition(UNKNOWN_FOLDER)
         move = self.folder_moves.get(known.rstrip("/"))
         return joined(move.new, mark + unknown) if move else folder
+
+    def place_after(self, path: str) -> str:
+        """Of a file or folder. What the tree does not list goes with its folder, but for a submodule."""
+        if path in self.start:
+            return self.after(path)
+        for folder in (path, *ancestors(path)):
+            if folder in self.submodules:
+                break
+            if self.start.has_folder(folder):
+                return joined(self.folder_after(folder), relative(path, folder))
+        return path
 
     @cached_property
     def folder_moves(self) -> dict[str, Move]:
@@ -170,15 +190,12 @@ class Relocation:
         )
 
     @cached_property
-    def names(self) -> set[str]:
-        """Those of the files and folders that move or moved, and the files' stems."""
+    def stems(self) -> set[bytes]:
+        """Those of the files and folders that move or moved."""
         shifts = (self.pending, self.retired) if self.moves.retired else (self.pending,)
-        names = {
-            name_of(old)
-            for shift in shifts
-            for old in (*shift.moves, *shift.folder_moves, *shift.split_folders)
+        return {
+            stem_of(old) for each in shifts for old in (*each.moves, *each.folder_moves, *each.split_folders)
         }
-        return names | {name.partition(".")[0] for name in names} - {""}
 
     @cached_property
     def holders(self) -> Mapping[str, Sequence[bytes]]:
@@ -212,6 +229,14 @@ class Relocation:
         return {path: spans for path, spans in lines.items() if spans}
 
 
+def line_around(data: bytes, position: int) -> tuple[int, int]:
+    """With the line before it, if that begins an include which this one continues."""
+    start, end = data.rfind(b"\n", 0, position) + 1, data.find(b"\n", position)
+    if data.endswith((b"include \\\n", b"include \\\r\n"), 0, start):
+        start = data.rfind(b"\n", 0, start - 1) + 1
+    return start, len(data) if end < 0 else end
+
+
 def _lines_holding(data: bytes, needles: Iterable[bytes]) -> list[tuple[int, int]]:
     spans = set()
     for needle in needles:
@@ -222,8 +247,7 @@ def _lines_holding(data: bytes, needles: Iterable[bytes]) -> list[tuple[int, int
             if (not before[-1:].isalnum() or before[:1] in b"-\\") and not (
                 needle[-1:].isalnum() and data[after : after + 1].isalnum()
             ):
-                start = data.rfind(b"\n", 0, position) + 1
-                after = data.find(b"\n", after) % (len(data) + 1)
+                start, after = line_around(data, position)
                 spans.add((start, after))
             position = data.find(needle, after)
     return sorted(spans)

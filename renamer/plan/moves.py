@@ -11,7 +11,7 @@ from renamer.model import Finding, Move, Moves, Place, Rename
 from renamer.plan.index import KEEP
 from renamer.plan.moves_names import Router, with_words
 from renamer.plan.moves_refusals import refusals
-from renamer.plan.moves_symbols import files_named_after
+from renamer.plan.moves_symbols import files_named_after, files_renamed_with
 from renamer.repo.tree import Tree
 from renamer.rules.paths import COMPANIONS, Glob, patterns_of, squashed
 from renamer.rules.rule import Rule, RuleKind, Rules
@@ -31,14 +31,16 @@ def plan_moves(tree: Tree, rules: Rules, renames: Sequence[Rename]) -> tuple[Mov
     concerned = {path: concerned[path] for path in sorted(concerned) if path not in rules.exclude}
 
     router = Router(named_after)
-    pending, forwarding = {}, {}
+    pending: dict[str, Move] = {}
+    forwarding: dict[str, Move] = {}
     for path, candidates in concerned.items():
         if move := router.move(path, [rule for rule in candidates if rule.chooses(path)]):
             (forwarding if _is_alias(tree, move) else pending)[path] = move
     conflicts = [finding._replace(path=index.file_at(finding.path)) for finding in router.conflicts.values()]
     conflicts += _bring_companions(tree, rules, pending)
     conflicts += refusals(tree, pending)
-    retired = {move.old: move for move in _retired(tree, rules, concerned) if move.new not in pending}
+    earlier = [*_retired(tree, rules, concerned), *files_renamed_with(tree, rules, renames, index.spelling)]
+    retired = {move.old: move for move in earlier if move.new not in pending}
     return Moves(pending, retired | forwarding), conflicts
 
 

@@ -84,8 +84,8 @@ class Router:
             if folder_of(target) != folder_of(old) or target.startswith("/"):
                 parent = folder_of(target) or "/" * target.startswith("/")
         if not final and not is_looked_for(name):
-            name, rule = self._restyled(old, _join(parent, name), is_file, patterns, words)
-            mover = mover or rule
+            name, styler = self._restyled(old, _join(parent, name), is_file, patterns, words)
+            mover = mover or styler
         return _join(parent, name), mover
 
     def _restyled(
@@ -133,7 +133,7 @@ class Router:
 
 
 def with_words(rules: Sequence[Rule], name: str, is_file: bool) -> Reworded:
-    """A file's or folder's name under `words` rules. The extension is no word, and `only` may leave it out."""
+    """A file's or folder's name under `words` rules. The extension is no word; `only` may omit it."""
     stem = name.rpartition(".")[0] or name if is_file else name
     wholes = name, stem, name.partition(".")[0]
     chosen = [

@@ -87,7 +87,8 @@ class _Disk:
             listing = self._listings[folder] = {}
             for each in os.listdir(self._tree.root / folder):
                 listing.setdefault(_folded(each), []).append(f"{folder}/{each}" if folder else each)
-        return [path for path in self._listings[folder].get(_folded(name), ()) if path not in self._pending]
+        alike = self._listings[folder].get(_folded(name), ())
+        return [path for path in alike if path not in self._pending and path not in self._tree.removed]
 
     def _why_no_folder(self, path: str) -> str:
         place = os.path.join(self._tree.root, path)
@@ -103,9 +104,8 @@ class _Disk:
         if place.is_symlink() or not place.is_dir():
             return False
         held = [each for each in place.rglob("*") if each.is_symlink() or not each.is_dir()]
-        return bool(held) and all(
-            each.relative_to(self._tree.root).as_posix() in self._pending for each in held
-        )
+        paths = (each.relative_to(self._tree.root).as_posix() for each in held)
+        return bool(held) and all(each in self._pending or each in self._tree.removed for each in paths)
 
     @cached_property
     def _submodules(self) -> set[str]:

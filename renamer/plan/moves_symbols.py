@@ -1,11 +1,11 @@
 """`files = true` on a `symbol` rule: the files that are named after the thing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from renamer.lang.cpp.includes import Includes
 from renamer.lang.filetypes import language_of
-from renamer.lang.layout import folder_of, name_of
-from renamer.model import Rename
+from renamer.lang.layout import folder_of, joined, name_of
+from renamer.model import Move, Rename
 from renamer.plan.moves_names import Choice
 from renamer.repo.tree import Tree
 from renamer.rules.paths import squashed
@@ -30,6 +30,18 @@ def files_named_after(
             if path not in rule.exclude:
                 choices.setdefault(path, []).append(Choice(new, rule))
     return choices
+
+
+def files_renamed_with(
+    tree: Tree, rules: Rules, renames: Sequence[Rename], spelling: Callable[[str], Iterable[str]]
+) -> Iterator[Move]:
+    """The moves that an earlier run would have made."""
+    undone = [
+        each._replace(symbol=each.symbol._replace(name=each.new), new=each.symbol.name) for each in renames
+    ]
+    for path, choices in files_named_after(tree, rules, undone, spelling).items():
+        if (old := joined(folder_of(path), choices[0].new)) not in tree:
+            yield Move(old, path, choices[0].rule.number)
 
 
 def _belonging(tree: Tree, includes: Includes, rename: Rename, namesakes: Sequence[str]) -> set[str]:

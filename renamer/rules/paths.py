@@ -202,7 +202,7 @@ def _may_spell(name: str, path: str) -> bool:
 
 
 def path_needles(rule: Rule) -> set[bytes] | None:
-    """Texts of which a file must hold one to refer to what this `path` rule moves or moved; None if any may."""
+    """A file must hold one of these to refer to what this `path` rule moves or moved; None if any may."""
     needles = set()
     for pattern in patterns_of(rule):
         stem, suffix = posixpath.splitext(pattern.old.name)

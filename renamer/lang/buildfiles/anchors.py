@@ -20,13 +20,12 @@ _TOP_FOLDER = re.compile(
     r"#|CMAKE_SOURCE_DIR|top_srcdir|srctree|GITHUB_WORKSPACE|\s*github\.workspace\s*|meson\.\w*root\(\)"
 )
 _BUILD_FOLDER = re.compile(r".*(BINARY_DIR|INSTALL_\w+|builddir)|DESTDIR|PREFIX|HOME")
-_GENERIC_WORDS = frozenset(
-    """
-    abs base cur curr current cwd d dir directory dirname file folder here home p package path pkg pkgroot proj
-    project pwd repo root rootdir script self source sources src srcdir this top topdir workspace
-    """.split()  # noqa: SIM905
+_GENERIC_WORDS = re.compile(
+    r"(abs|base|cur|curr|current|cwd|dir|directory|file|folder|here|home|name|package|path|pkg|proj|project"
+    r"|pwd|repo|root|script|self|sources?|src|this|top|workspace)+"
 )
 _NAME = re.compile(r'[\s"]*(?:\$(?:ENV)?[({]*|[@{])?\s*([\w.]+)[\s)}@"]*')
+_VPATH = re.compile(rb"(?m)^(?:VPATH\s*[:+]?=|vpath\s+\S+)([^#\n]*)")
 _DEEPEST = 6  # variables defined by variables
 
 
@@ -50,6 +49,15 @@ class Anchors:
     def around(self) -> list[Base]:
         """The file's folder and those above it, which stay where they are if it leaves."""
         return [self.fixed(folder) for folder in ancestors(self._holder)]
+
+    @cached_property
+    def searched(self) -> list[Base]:
+        """Where Make's VPATH looks for a file."""
+        settings = _VPATH.findall(self._text.data) if self._text.system is System.MAKE else ()
+        folders = (
+            folder for setting in settings for folder in os.fsdecode(setting).replace(":", " ").split()
+        )
+        return [base for folder in folders if (base := self._value(folder, 0))]
 
     def is_generated(self, lead: str) -> bool:
         return _BUILD_FOLDER.fullmatch(variable_name(lead)) is not None
@@ -116,8 +124,8 @@ class Anchors:
     def _expression(self, code: str, depth: int) -> Base | None:
         """Python that climbs from `__file__` or a variable, or the shell's `dirname $0`."""
         if _SCRIPT_FOLDER.search(code):
-            climbs = re.findall(r"/(\.\.(?:/\.\.)*)", code)
-            return self.fixed(joined(self.own.old, climbs[0])) if climbs else self.own
+            way_up = re.search(r"/(\.\.(?:/\.\.)*)", code)
+            return self.fixed(joined(self.own.old, way_up[1])) if way_up else self.own
         literals = [found[1] for found in re.findall(r"""(["'])(.*?)\1""", code)]
         bare = re.sub(r"""(["']).*?\1""", "", code)
         climbs = len(re.findall(r"dirname|\.parent\b", bare)) + sum(
@@ -143,7 +151,11 @@ class Anchors:
             for word in split_words(name)
         }
         own = {word.lower() for name in path.split("/") for word in split_words(name)}
-        return all(word in own or is_project_name(self._shift, word) for word in words - _GENERIC_WORDS)
+        return all(
+            word in own or is_project_name(self._shift, word)
+            for word in words
+            if not _GENERIC_WORDS.fullmatch(word)
+        )
 
 
 def variable_name(lead: str) -> str:

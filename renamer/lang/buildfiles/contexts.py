@@ -12,10 +12,15 @@ _LINK = re.compile(
 )
 _FILE_TAG = re.compile(rb"[@\\]file[ \t]+\Z")
 _TOCTREE_ENTRY = re.compile(rb"\s*(?:.*<)?/?")
-_FOLDER_OPTION = re.compile(rb"(?:-[ILC]|-isystem|-iquote|-S|\b(?:cd|pushd|find)|vpath \S+)\s*[\"']?\Z")
+_FOLDER_OPTION = re.compile(
+    rb"(?:-[ILCS]|-isystem|-iquote|\b(?:cd|pushd|find)|vpath \S+|^(?:graft|prune|recursive-\w+))\s*[\"']?\Z"
+    rb"|\b(?:pytest|flake8|mypy|ruff|black|isort|pylint|cpplint|cp -\w*[rRa]\w*|ls)"
+    rb"(?:\s+[\w./-]+)*(?<!-k)\s+\Z"
+)
+_KEY = re.compile(rb"""([\w.-]+)["']?\s*[:+?]?[:=]""")
+_ASSIGNED = re.compile(rb"""(\w+)(?:\s*[:?]?=\s*|\s+)["']?\Z""")
 _FOLDER_WORD = re.compile(
-    rb"(?i)dirs?(?:ector(?:y|ies))?\b|paths?\b|folders?\b|\b(?:includes|sconscript|where|graft|prune|input)\b"
-    rb"|recursive-include|\b(?:src|sources?|root|inc|include)[\"']?\s*[:?+]?=\s*[\"']?\Z"
+    rb"(?i)(?:dirs?|directory|directories|paths?|folders?)\b|\b(?:includes|sconscript|where|input)\b"
 )
 _CMAKE_COMMAND = re.compile(rb"(\w+)\s*\Z")
 _FIRST_ARGUMENT = re.compile(rb'\s*"?')
@@ -54,23 +59,42 @@ def is_message(text: Text, mention: Mention) -> bool:
 def takes_folder(text: Text, mention: Mention) -> bool:
     """Whether a lone word here is a path, rather than the name of a target or anything else."""
     line = text.line_before(mention.start)
+    if mention.setting is not Setting.PROSE and _is_prefix_variable(text, line):
+        return True
     if mention.setting is not Setting.BUILD:
         return False
     if _FOLDER_OPTION.search(line) or text.system is System.PATTERNS:
         return True
-    bracket = text.open_bracket(mention.start)
     if text.system is System.CMAKE:
+        bracket = text.open_bracket(mention.start)
         return bracket >= 0 and _cmake_takes_folder(text, bracket, mention.start)
-    if text.has_literals and bracket >= 0 and b"=" not in text.data[bracket : mention.start]:
-        line = text.line_before(bracket + 1)
-    elif text.system is System.MAKE:
-        line = re.sub(rb"\\\r?\n", b" ", text.before(mention.start)).rpartition(b"\n")[2]
-        return (
-            not line.startswith(b"\t")
-            and b"=" in line
-            and bool(_FOLDER_WORD.search(line.partition(b"=")[0] + b"="))
-        )
-    return _FOLDER_WORD.search(line.rpartition(b",")[2] if text.has_literals else line) is not None
+    return _FOLDER_WORD.search(_receiver(text, mention)) is not None
+
+
+def _is_prefix_variable(text: Text, line: bytes) -> bool:
+    """Whether the word is the value of a variable that paths start with."""
+    assigned = _ASSIGNED.search(line)
+    if assigned is None or not (b"=" in assigned[0] or b"set(" in line.lower().replace(b" ", b"")):
+        return False
+    uses = rb"""\$[({]?%s[)}]?/|-I\s*\$[({]?%s\b|\{%s\}/|(?:join|Path)\(%s\b""".replace(b"%s", assigned[1])
+    return re.search(uses, text.data) is not None
+
+
+def _receiver(text: Text, mention: Mention) -> bytes:
+    """The name of the setting, variable or function that is given this word."""
+    line = text.statement_before(mention.start)
+    if text.has_literals:
+        bracket = text.open_bracket(mention.start)
+        if text.data[mention.end + 1 : mention.end + 2] == b":":
+            return b""  # a dictionary's key
+        if bracket >= 0 and b"=" not in text.data[bracket : mention.start]:
+            line = text.line_before(bracket)
+        return b" ".join(re.findall(rb"\w+", line.rpartition(b",")[2])[-1:])
+    key = _KEY.search(line)
+    is_command = text.system is System.SHELL or line.startswith(b"\t")
+    if key is None or (is_command and len(line[key.end() :].split()) + line.endswith(b" ") > 1):
+        return b""
+    return key[1] if text.system is not System.MAKE or key[0].endswith(b"=") else b""
 
 
 def _cmake_takes_folder(text: Text, bracket: int, start: int) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from renamer.lang.buildfiles.anchors import Anchors, Base
@@ -10,8 +11,8 @@ from renamer.lang.buildfiles.mentions import VARIABLE, Mention, Scanner
 from renamer.lang.buildfiles.systems import System, build_files
 from renamer.lang.buildfiles.text import Setting, Text
 from renamer.lang.filetypes import language_of
-from renamer.lang.layout import folder_of, joined, name_of, starting
-from renamer.lang.relocation import Relocation, Shift
+from renamer.lang.layout import ancestors, folder_of, joined, name_of, starting
+from renamer.lang.relocation import Relocation, Shift, line_around
 from renamer.model import Finding
 
 _RECURSIVE = re.compile(rb"GLOB_RECURSE|glob_recurse|rglob|rwildcard")
@@ -32,47 +33,34 @@ class _Glob(NamedTuple):
 def lost_files(relocation: Relocation, scanner: Scanner) -> Iterator[Finding]:
     shift = relocation.pending
     sources = sorted(path for path in shift.moves if language_of(path))
-    marks = {
-        f"{mark}.{path.rpartition('.')[2]}".encode() for path in sources for mark in ("*", "}", ")", "%s")
-    }
-    endings = {mark.rpartition(b".")[2] for mark in marks}
+    extensions = {re.escape(path.rpartition(".")[2]) for old in sources for path in (old, shift.after(old))}
+    ending = rf"\.(?:{'|'.join(sorted(extensions))}|\w*[*{{][\w,}}]*)(?!\w)"
+    candidate = re.compile(
+        os.fsencode(rf"""\*(?:[\w-]*{ending}|(?<=[\w/"'.*]\*)(?![^"')\s]))|[}})]{ending}|%s{ending}""")
+    )
+    folders = {folder for path in sources for folder in ancestors(path)}
     for path in build_files(relocation.tree.paths) if sources else ():
         data = relocation.tree.read(path)
-        if not any(mark in data for mark in marks) and not (b"*" in data and _may_glob(data, endings)):
+        if folder_of(path) not in folders and b"*" not in data:
             continue
+        lines = sorted({line_around(data, match.start()) for match in candidate.finditer(data)})
         text = Text(path, data)
         anchors = Anchors(text, path, shift)
-        mentions = scanner.mentions(text, [(0, len(data))], _is_open)
-        globs = [
-            glob
-            for each in mentions
-            if each.setting is Setting.BUILD
-            for glob in _read(text, each, anchors, shift)
-        ]
+        mentions = (each for each in scanner.mentions(text, lines, _is_open) if each.setting is Setting.BUILD)
+        globs = [glob for mention in mentions for glob in _read(text, mention, anchors, shift)]
         for glob in globs:
-            fellows = [_regex(other.after) for other in globs if other.group == glob.group]
-            if lost := _lost(glob, fellows, sources, shift, data):
+            if lost := _lost(glob, globs, sources, shift, data):
                 yield _finding(text, glob, lost, shift)
 
 
-def _may_glob(data: bytes, endings: set[bytes]) -> bool:
-    stars = re.finditer(rb"\*([\w-]*)(?:\.([\w*]+)|(?=[\"')\s]))", data)
-    return any(
-        star[2] in endings
-        or b"*" in (star[2] or b"")
-        or (not star[2] and data[star.start() - 1] in b"/\"'_.")
-        for star in stars
-    )
-
-
-def _is_open(name: str) -> bool:
-    return "*" in name or ("." in name and re.search(VARIABLE, name) is not None)
+def _is_open(token: bytes) -> bool:
+    return b"*" in token or any(mark in token.rpartition(b"/")[2] for mark in (b"}.", b").", b"%s."))
 
 
 def _read(text: Text, mention: Mention, anchors: Anchors, shift: Shift) -> Iterator[_Glob]:
     names = [re.sub(VARIABLE, "*", name) for name in mention.names]
     spelled_out = "*" not in "".join(mention.names)
-    line = re.sub(rb"\\\r?\n", b" ", text.before(mention.start)).rpartition(b"\n")[2]
+    line = text.statement_before(mention.start)
     if text.system is System.SHELL and not _COMPILES.search(line):
         return
     bracket = text.open_bracket(mention.start) if text.system is not System.MAKE else -1
@@ -108,6 +96,7 @@ def _bases(mention: Mention, anchors: Anchors, has_folders: bool) -> list[Base]:
     return [anchors.own, *anchors.around[1:]]
 
 
+@cache
 def _regex(glob: str) -> re.Pattern[str]:
     wildcards = {r"\*\*/": "(?:.*/)?", r"\*\*": ".*", r"\*": "[^/]*", r"\{": "(?:", r"\}": ")", ",": "|"}
     if glob.count("{") != glob.count("}") or "{" not in glob:
@@ -118,14 +107,20 @@ def _regex(glob: str) -> re.Pattern[str]:
 
 
 def _lost(
-    glob: _Glob, fellows: Sequence[re.Pattern[str]], sources: Sequence[str], shift: Shift, data: bytes
+    glob: _Glob, globs: Sequence[_Glob], sources: Sequence[str], shift: Shift, data: bytes
 ) -> list[str]:
-    reached = filter(_regex(glob.before).fullmatch, starting(sources, re.split(r"[*{]", glob.before)[0]))
+    near = starting(sources, re.split(r"[*{]", glob.before)[0])
+    reached = [path for path in near if _regex(glob.before).fullmatch(path)]
+    if not reached:
+        return []
     if glob.spelled_out:
         words = set(re.findall(rb"[\w-]+(?![\w.-])", data))
         listed = (path for path in reached if os.fsencode(name_of(path).partition(".")[0]) in words)
         return [path for path in listed if shift.after(path) != joined(folder_of(glob.after), name_of(path))]
-    return [path for path in reached if not any(each.fullmatch(shift.after(path)) for each in fellows)]
+    fellows = [other.after for other in globs if other.group == glob.group]
+    return [
+        path for path in reached if not any(_regex(each).fullmatch(shift.after(path)) for each in fellows)
+    ]
 
 
 def _finding(text: Text, glob: _Glob, lost: Sequence[str], shift: Shift) -> Finding:

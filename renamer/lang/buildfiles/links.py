@@ -20,8 +20,8 @@ def follow_links(relocation: Relocation) -> Iterator[Edit]:
             is_there = old in shift.start or shift.start.has_folder(old)
             if not is_there and (shift.retired or relocation.moves.retired) and link not in shift.moves:
                 continue
-            target = shift.after(old) if old in shift.start else shift.folder_after(old)
-            new = respelled(spelling, old, target, folder_of(shift.after(link)))
+            target = shift.place_after(old)
+            new = respelled(spelling, old, target, folder_of(link), folder_of(shift.after(link)))
             if new != spelling:
                 yield Edit(path, 0, len(data), os.fsencode(new), EditKind.LINK, shift.rule_for(old, link))
             break

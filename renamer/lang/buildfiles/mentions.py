@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from renamer.lang.buildfiles.systems import System
@@ -10,10 +11,11 @@ from renamer.lang.buildfiles.text import Setting, Text
 
 VARIABLE = r"\$\{\{[^}\n]*\}\}|\$(?:ENV)?\{\w+\}|\$\(\w+\)|\$\w+|@\w+@|\{[\w.]*\}|%s"
 _LETTER = rb"(?!\xe2|\xe3\x80|\xef\xbc)[\xc3-\xf4][\x80-\xbf]*"  # beyond ASCII, but for punctuation
-_PIECE = VARIABLE.encode() + rb"|[\w.*%/+-]|\{[\w.,]+\}|" + _LETTER
+_PIECE = VARIABLE.encode() + rb"|[\w./*+-]+|%|\{[\w.,]+\}|" + _LETTER
 _PLAIN_NAME = re.compile(rb"(?:" + _PIECE + rb")+")
 _WINDOWS_FILES = (".bat", ".cmd", ".ps1", ".sln", "proj", ".filters", ".props", ".targets")
 _FLAG = re.compile(rb"-(?:I|L|C|isystem|iquote|include)")
+_STEM = re.compile(rb"(?:^-(?:[ILC]|isystem|iquote|include))?(\.\.|\.?[^/\\.*]+)[^/\\]*")
 _EMPHASIS = re.compile(rb"(\*+)([^*]+)\1")
 _SUBSTITUTION_END = re.compile(rb"""[)}]"?\Z|\$\w+"\Z|dirname [^`]*`\Z""")
 _LITERAL = rb"""[rf]?(?:"([^"\n]*)"|'([^'\n]*)')"""
@@ -83,27 +85,33 @@ class Scanner:
             for space in (b" ", b"\\ ")
         }
         pieces = [*map(re.escape, sorted(odd, key=len, reverse=True)), _PIECE]
-        self._source = b"|".join(pieces)
+        self._token = re.compile(rb"(?:" + b"|".join(pieces) + rb")++")
+        self._pieces = pieces
 
     def mentions(
-        self, text: Text, spans: Iterable[tuple[int, int]], matters: Callable[[str], bool]
+        self, text: Text, spans: Iterable[tuple[int, int]], matters: Callable[[bytes], object]
     ) -> Iterator[Mention]:
-        """Those in `spans` that have a part which `matters`, in order."""
-        backslash = rb"|\\" if text.path.endswith(_WINDOWS_FILES) else b""
-        token = re.compile(rb"(?:" + self._source + backslash + rb")++")
+        """Those in `spans` with a piece whose text `matters`, in order."""
+        token = self._windows_token if text.path.endswith(_WINDOWS_FILES) else self._token
         done = 0
         for start, end in spans:
             for match in token.finditer(text.data, start, end):
-                mention = _whole(text, *match.span()) if match.start() >= done else None
-                if mention is None or not any(matters(part.name) for part in mention.parts):
-                    continue
-                setting = text.setting_at(mention.start)
-                if setting is Setting.CODE:
+                mention = _whole(text, *match.span()) if match.start() >= done and matters(match[0]) else None
+                if mention is None or (setting := text.setting_at(mention.start)) is Setting.CODE:
                     continue
                 if text.has_literals and setting is not Setting.PROSE:
                     mention = _joined(text, *match.span()) or mention
                 done = mention.end
                 yield mention._replace(setting=setting)
+
+    @cached_property
+    def _windows_token(self) -> re.Pattern[bytes]:
+        return re.compile(rb"(?:" + b"|".join(self._pieces) + rb"|\\)++")
+
+
+def stems_of(token: bytes) -> list[bytes]:
+    """Of each name in it, the text before the first dot, and `..`; perhaps more."""
+    return _STEM.findall(token.replace(b"%20", b" ").replace(b"\\ ", b" "))
 
 
 def _whole(text: Text, start: int, end: int) -> Mention | None:
@@ -126,6 +134,8 @@ def _trimmed(text: Text, start: int, end: int) -> tuple[int, int]:
     if flag := _FLAG.match(data, start, end):
         start = flag.end()
     if text.system is not System.DOCUMENT and data.startswith((b"\\n", b"\\t"), max(start - 1, 0)):
+        start += 1
+    if data.endswith(b".. _", 0, start + 1):  # the label of a link in reStructuredText
         start += 1
     stripped = data[start:end].rstrip(b".")
     if stripped and not stripped.endswith(b"/"):

@@ -8,7 +8,7 @@ from renamer.lang.buildfiles.anchors import Anchors
 from renamer.lang.buildfiles.globs import lost_files
 from renamer.lang.buildfiles.labels import LABEL, label_of, package_of, relabelled
 from renamer.lang.buildfiles.links import follow_links
-from renamer.lang.buildfiles.mentions import Mention, Scanner
+from renamer.lang.buildfiles.mentions import Mention, Scanner, stems_of
 from renamer.lang.buildfiles.reading import Reading
 from renamer.lang.buildfiles.systems import System
 from renamer.lang.buildfiles.targets import Target
@@ -53,7 +53,9 @@ class _FileFollower:
         self._views = [
             (shift, holder, Anchors(self._text, holder, shift)) for shift, holder in relocation.views(path)
         ]
-        self._travels = path in relocation.travellers
+        # A path from a file that leaves its folder starts with `..` or with something in that folder.
+        shift, holder, _ = self._views[-1]
+        self._own_stems = shift.start.stems_in(folder_of(holder)) if path in relocation.travellers else set()
 
     def follow(self, scanner: Scanner, spans: Sequence[tuple[int, int]]) -> None:
         labels_end = 0
@@ -63,14 +65,9 @@ class _FileFollower:
             if mention.start >= labels_end:
                 self._follow(mention)
 
-    def _matters(self, name: str) -> bool:
-        if name in self._relocation.names or name.partition(".")[0] in self._relocation.names:
-            return True
-        if not self._travels:
-            return False
-        # A path from a file that leaves its folder starts with `..` or with something in that folder.
-        shift, holder, _ = self._views[-1]
-        return name == ".." or name.partition(".")[0] in shift.start.stems_in(folder_of(holder))
+    def _matters(self, token: bytes) -> bool:
+        stems = stems_of(token)
+        return not (self._relocation.stems.isdisjoint(stems) and self._own_stems.isdisjoint(stems))
 
     def _follow_label(self, mention: Mention) -> int:
         """Return where the label around this mention ends; 0 if there is none."""

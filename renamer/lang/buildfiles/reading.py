@@ -117,12 +117,12 @@ class Reading:
                 return self._anywhere() or self._first([self._pattern_base()])
             return self._first([self._pattern_base()])
         start = self._start()
-        if self._is_link or (self._names[0] in _DOTS and not self._is_run_from_anywhere()):
-            if found := self._first([start]):
-                return found
+        is_relative = self._is_link or (self._names[0] in _DOTS and not self._is_run_from_anywhere())
+        if is_relative and (found := self._first([start])):
+            return found
         if all(name in _DOTS for name in self._names) or self._is_lone_word():
             return self._first([start, *anchors.around[-1:]])
-        bases = [start, *anchors.around[1:]]
+        bases = [start, *anchors.searched, *anchors.around[1:]]
         if self._is_run_from_anywhere():
             found = self._all([start, anchors.around[-1]]) or self._first(bases)
         else:
@@ -182,8 +182,9 @@ class Reading:
 
     def _objects_elsewhere(self) -> list[Target]:
         """`build/src/x.o` and `obj/x.o` are made from `src/x.cc`."""
+        bases = [self._start(), *self._anchors.searched, *self._anchors.around[1:]]
         while True:
-            if found := self._first([self._start(), *self._anchors.around[1:]]) or self._anywhere():
+            if found := self._first(bases) or self._anywhere():
                 return found
             if len(self._names) == 1:
                 return []
@@ -201,7 +202,7 @@ class Reading:
             depth = target.old.count("/") - spelling.count("/")
             new = target.new.split("/", min(depth, max(target.new.count("/") - 1, 0)))[-1]
         else:
-            new = respelled(spelling, target.old, target.new, base.new)
+            new = respelled(spelling, target.old, target.new, base.old, base.new)
         return [*self._skipped, *([] if new == "." and rest else new.split("/")), *rest]
 
     def _goes_with_holder(self, target: Target) -> bool:

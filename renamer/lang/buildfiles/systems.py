@@ -25,7 +25,7 @@ _ENTRY_FILES = {
     System.CMAKE: r"CMakeLists\.txt(\.in)?",
     System.MAKE: r"(GNUm|M|m)akefile(\..*)?|Makevars(\..*)?|Kbuild|Android\.mk|build\.ninja",
     System.BAZEL: r"(BUILD|WORKSPACE|MODULE)(\.bazel|\.gn)?|BUCK|TARGETS",
-    System.SCRIPTED: r"SCons(truct|cript)(\..*)?|meson\.build|meson_options\.txt|Android\.bp|setup\.py|wscript",
+    System.SCRIPTED: r"SCons(truct|cript)(\..*)?|meson\.build|Android\.bp|setup\.py|wscript",
     System.PATTERNS: r"CODEOWNERS|\.(git|docker|clang-format-?|R?build)ignore|\.gitattributes",
     System.SHELL: r"configure(\.ac)?",
 }

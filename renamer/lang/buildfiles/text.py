@@ -54,6 +54,8 @@ class Text:
             return Setting.PROSE
         if not self.has_literals:
             return Setting.PROSE if _COMMENTED_OUT.match(self.line_before(position)) else Setting.BUILD
+        if self.line_before(position).startswith(b"# distutils:"):
+            return Setting.BUILD
         region = self.region_at(position)
         if region is None:
             in_define = self.data[position - 1 : position] == b"<" and self.line_before(
@@ -74,6 +76,10 @@ class Text:
 
     def line_before(self, position: int) -> bytes:
         return self.before(position).rpartition(b"\n")[2]
+
+    def statement_before(self, position: int) -> bytes:
+        """As `line_before`, with the lines that backslashes join to it."""
+        return re.sub(rb"\\\r?\n", b" ", self.before(position)).rpartition(b"\n")[2]
 
     def open_bracket(self, position: int) -> int:
         """The innermost `(` or `[` that is open here, or -1."""

@@ -45,9 +45,10 @@ def _find_guard(data: bytes) -> re.Match[bytes] | None:
             continue
         if test := _TEST.match(data, start, end):
             tests[test[1]] = test
-        elif (definition := _DEFINITION.match(data, start, end)) and definition[1] in tests:
-            if _GUARD_LIKE.search(definition[1]) or not _ENDIF.match(data, end):
-                return tests[definition[1]]
+        definition = _DEFINITION.match(data, start, end)
+        name = definition[1] if definition else b""
+        if name in tests and (_GUARD_LIKE.search(name) or not _ENDIF.match(data, end)):
+            return tests[name]
     return None
 
 

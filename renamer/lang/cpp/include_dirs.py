@@ -28,6 +28,8 @@ _SETTING = (
     r"(?<![\w-])-(?:I|isystem|iquote)\s*(\S+)|(?i:include_directories)\s*\(([^)]*)\)"
     r"|(?:include_dirs|includes|CPPPATH)[\"']?\]?\s*\+?[=:]\s*\[([^\]]*)\]"
 )
+_OWN_FOLDER = r"CURRENT_(SOURCE|LIST)_DIR|\b(CURDIR|src|srcdir|LOCAL_PATH)\b"
+_PROJECT_FOLDER = r"(CMAKE|PROJECT)_SOURCE_DIR|top_srcdir|srctree|\bROOT_?(DIR)?\b|#|//"
 _VARIABLE_START = r"^(?:\$<\w+:)?(\$[({]\w+[)}]|#|//)?/?"
 
 
@@ -58,12 +60,17 @@ def declared_in(tree: Tree, folder: str) -> set[str]:
         for setting in re.finditer(_SETTING, text):
             words = re.findall(r"""[^\s,;"'>]+""", setting[setting.lastindex or 0])
             for word in words[text.endswith(("target_", "TARGET_"), 0, setting.start()) :]:
-                _, variable, rest = re.split(_VARIABLE_START, word, maxsplit=1)
-                from_here = not variable or "CUR" in variable
-                if "BINARY" not in word:
-                    bases = [folder] if from_here else [folder, *ancestors(folder)]
-                    declared.update(joined(base, rest) for base in bases)
+                declared.update(_folders_meant(word, folder))
     return declared
+
+
+def _folders_meant(word: str, folder: str) -> list[str]:
+    _, variable, rest = re.split(_VARIABLE_START, word, maxsplit=1)
+    if not variable or re.search(_OWN_FOLDER, variable):
+        return [joined(folder, rest)]
+    if re.search(_PROJECT_FOLDER, variable) or (rest and "BINARY" not in variable):
+        return [joined(base, rest) for base in (folder, *ancestors(folder))]
+    return []
 
 
 def _folder_flags(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:

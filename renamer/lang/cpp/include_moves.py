@@ -56,6 +56,8 @@ class IncludeFollower:
                 return
         if resolution.found:
             self._keep_header(site, resolution, self._pending, site.path)
+        elif site.live and not site.include.angled and site.include.spelling.startswith(("./", "../")):
+            self._keep_place(site)
         else:
             self._check_not_captured(site)
             self._leave(site, "it names a header from outside the repository")
@@ -66,12 +68,28 @@ class IncludeFollower:
             inferred = includes.infer(folder_of(holder), spelling, angled)
             return inferred._replace(found=tuple(each for each in inferred.found if each.path != holder))
         resolution = includes.look_up(holder, spelling, angled)
+        if resolution.inferred and not angled and self._is_made_beside(joined(folder_of(holder), spelling)):
+            return Resolution()
         # Another language's includes need not go by the C++ search path.
         return (
             resolution
             if resolution.found or site.live
             else includes.infer(folder_of(holder), spelling, angled)
         )
+
+    def _is_made_beside(self, path: str) -> bool:
+        """Whether the build generates this file, which git then ignores."""
+        tree = self._relocation.tree
+        return path + ".in" in tree or (path not in tree and tree.read(path) != b"")
+
+    def _keep_place(self, site: _Site) -> None:
+        """Follow a relative path to what the tree does not list: a submodule's header, or a generated one."""
+        spelling, shift = site.include.spelling, self._pending
+        before, after = folder_of(site.path), folder_of(shift.after(site.path))
+        old = joined(before, spelling)
+        new = respelled(spelling, old, shift.place_after(old), before, after)
+        if new != spelling:
+            self._proposal.edits.append(site.edit(new, shift.rule_for(site.path, *ancestors(old))))
 
     def _follow_stale(self, site: _Site, current: Resolution, shift: Shift, holder: str) -> bool:
         """Follow an include that names nothing now, but did before an earlier run."""
@@ -117,11 +135,7 @@ class IncludeFollower:
     def _respell(self, site: _Site, found: Found, shift: Shift, holder: str) -> str | None:
         """None where `<>` can no longer reach the header."""
         written = site.include.spelling
-        if (
-            found.path not in shift.moves
-            and holder not in shift.moves
-            and joined(found.base, written) == found.path
-        ):
+        if found.path not in shift.moves and holder not in shift.moves and found.path.endswith("/" + written):
             return written
         new = self._spelling_from_base(site, written.replace("\\", "/"), found, shift, holder)
         return new and new.replace("/", "\\") if "\\" in written else new
@@ -130,22 +144,22 @@ class IncludeFollower:
         self, site: _Site, spelling: str, found: Found, shift: Shift, holder: str
     ) -> str | None:
         old = joined(found.base, spelling)
-        new = shift.after(old) if old == found.path else _through_link(old, found.path, shift)
+        new = shift.place_after(old) if old == found.path else _through_link(old, found.path, shift)
         folder, base = folder_of(shift.after(holder)), shift.folder_after(found.base)
         is_beside = not site.include.angled and found.base == folder_of(holder)
         if is_beside and (beside := self._from_own_folder(site, spelling, old, new, found.base, folder)):
             return beside
         if is_within(new, base) or spelling.startswith("../"):
-            return respelled(spelling, old, new, base)
+            return respelled(spelling, old, new, found.base, base)
         for other in self._other_bases(site, new, folder):
             return relative(new, other)
-        return None if site.include.angled else respelled(spelling, old, new, folder)
+        return None if site.include.angled else respelled(spelling, old, new, found.base, folder)
 
     def _from_own_folder(
         self, site: _Site, spelling: str, old: str, new: str, base: str, folder: str
     ) -> str | None:
-        """The spelling from the includer's new `folder`; None where one from an include folder is more alike."""
-        beside = respelled(spelling, old, new, folder)
+        """From the includer's new `folder`; None where a spelling from an include folder is more alike."""
+        beside = respelled(spelling, old, new, base, folder)
         if spelling.startswith("../"):
             return self._dotted(site.path, beside)
         if beside == spelling or spelling.startswith("./") or "/" not in spelling + beside:
@@ -154,7 +168,9 @@ class IncludeFollower:
             for entered in self._other_bases(site, new, folder):
                 if not is_within(old, entered):
                     return relative(new, entered)
-        return None if is_within(new, base) and self._is_known_base(base, site.path, folder) else beside
+        # A bare name is meant from the file's own folder, unless the settings say more.
+        may_use_base = is_within(new, base) and ("/" in spelling or self.now.search_path(site.path))
+        return None if may_use_base and self._is_known_base(base, site.path, folder) else beside
 
     def _other_bases(self, site: _Site, new: str, folder: str) -> Iterator[str]:
         if search := self._final.search_path(self._pending.after(site.path)):
@@ -173,7 +189,7 @@ class IncludeFollower:
         return "./" + spelling if habit else spelling
 
     def _is_known_base(self, base: str, path: str, folder: str | None = None) -> bool:
-        """Whether this file searches `base` when it is in `folder`, by its settings or by its neighbours' includes."""
+        """Whether this file, in `folder`, searches `base`: by its settings or its neighbours' includes."""
         folder = folder_of(path) if folder is None else folder
         if search := self.now.search_path(path):
             return base in search.quoted
@@ -223,9 +239,9 @@ class IncludeFollower:
         if not site.live or site.include.skips_own or not final.found:
             return
         rival, base = final.found[0]
-        if final.inferred and not self._final.is_searched(base, folder_of(shift.after(site.path))):
-            if not self._is_known_base(base, site.path):
-                return
+        is_searched = self._final.is_searched(base, folder_of(shift.after(site.path)))
+        if final.inferred and not is_searched and not self._is_known_base(base, site.path):
+            return
         rule = shift.rule_for(shift.end.origin(rival), site.path)
         reason = f"this include of {spelling} would find {rival} instead of a header from elsewhere"
         if self._is_outside_header(site):
