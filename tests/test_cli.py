@@ -49,6 +49,15 @@ def test_json_accounts_for_every_occurrence(checkout):
     assert report["moves"] == report["undecided"] == report["conflicts"] == []
 
 
+def test_saved_reports_are_not_renamed(checkout):
+    names = "src/shape.h", "src/form.h"
+    patch = checkout.call("diff", *names, "--html", "review.html").stdout
+    checkout.write({"a.patch": patch, "plan.json": checkout.call("diff", *names, "--format", "json").stdout})
+
+    assert checkout.call("diff", *names).stdout == patch
+    checkout.call("apply", "--commit")
+
+
 def test_shared_options_stand_on_either_side_of_the_command(checkout):
     checkout.write({"other.toml": RULES.replace("surface", "extent")})
     options = ("-C", "project", "-r", "other.toml", "-j", "1", "-q")

@@ -49,7 +49,8 @@ def _hunks(data: bytes, edits: Sequence[Edit]) -> Iterator[bytes]:
     for changes in _neighbours(data, _changes(data, edits)):
         start = done = _skip_back(data, changes[0].start)
         end = _skip_forward(data, changes[-1].end)
-        body, added = [], 0
+        body: list[bytes] = []
+        added = 0
         for change in changes:
             old = data[change.start : change.end]
             body += _marked(b" ", data[done : change.start]), _marked(b"-", old), _marked(b"+", change.new)
