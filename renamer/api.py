@@ -13,6 +13,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from renamer.lang.filetypes import language_of
 from renamer.model import Plan, RenamerError
 from renamer.pipeline import Options, make_plan
 from renamer.repo.journal import require_settled
@@ -50,19 +51,20 @@ class Change(NamedTuple):
         """Build before and after in a scratch folder, and compare. This runs the project's build."""
         from renamer.verify.run import verify
 
-        self._require_unblocked()
+        if self.plan.blocked:
+            raise RenamerError(
+                "a plan with conflicts or undecided occurrences cannot be built", "settle them first"
+            )
         return verify(self.tree, self.rules, self.plan, jobs=self.tree.jobs, progress=progress)
 
-    def apply(self, *, commit: bool = False, subject: str = "") -> None:
-        """Write all of it or none. Refused if a file has changed since the plan was made."""
+    def apply(self, *, commit: bool = False, subject: str = "") -> str | None:
+        """Write all of it or none, if no file has changed since planning. Returns any commit's id."""
         from renamer.repo.apply import apply_plan
 
-        self._require_unblocked()
-        if self.plan.changes_anything or self.moved:
-            tree, rules, plan, undecided, moved = self
-            apply_plan(
-                tree.root, plan, rules, commit=commit, subject=subject, undecided=undecided, moved=moved
-            )
+        tree, rules, plan, undecided, moved = self
+        return apply_plan(
+            tree.root, plan, rules, commit=commit, subject=subject, undecided=undecided, moved=moved
+        )
 
     def require_committable(self) -> None:
         """Refuse now what `apply(commit=True)` would refuse, which is worth knowing before a long build."""
@@ -70,12 +72,6 @@ class Change(NamedTuple):
 
         touched = {edit.path for edit in self.plan.edits}.union(*(move[:2] for move in self.plan.moves))
         prepare_commit(self.tree.root, touched, self.moved)
-
-    def _require_unblocked(self) -> None:
-        if self.plan.blocked:
-            raise RenamerError(
-                "the plan has conflicts or undecided occurrences", "settle them, and plan again"
-            )
 
 
 class Project:
@@ -92,6 +88,8 @@ class Project:
 
     def one_rule(self, old: str, new: str, *, words: bool = False, file: StrPath | None = None) -> Rules:
         """`OLD NEW` of the command line, under the repository's settings but without its other rules."""
+        if not (old and new):
+            raise RenamerError("OLD and NEW cannot be empty", "give both names", status=2)
         settings = self.load_rules(file, required=False)
         rule = {"words": old, "to": new} if words else self._path_rule(old, new) or {"symbol": old, "to": new}
         return with_renames(settings, [rule])
@@ -189,14 +187,16 @@ class Project:
 
     def _path_rule(self, old: str, new: str) -> dict[str, str] | None:
         """Paths start from the current folder, as for `git mv`, or else from the root."""
-        for base in dict.fromkeys((self.folder, self.root)):
-            rule = {
-                "path": self._relative(base / old),
-                "to": self._relative(base / new) + "/" * new.endswith("/"),
-            }
-            if self._names_files(rule["path"]):
-                return rule
-        return {"path": old, "to": new} if "/" in old else None
+        slash = "/" if new.endswith("/") else ""
+        rules = [
+            {"path": self._relative(base / old), "to": self._relative(base / new) + slash}
+            for base in dict.fromkeys((self.folder, self.root))
+        ]
+        found = next((rule for rule in rules if self._names_files(rule["path"])), None)
+        if found is None and ("/" in old + new or language_of(new)):
+            # No symbol is called so: this is a move that is done already, or a mistyped one.
+            return next((rule for rule in rules if self._names_files(rule["to"])), rules[0])
+        return found
 
     def _names_files(self, pattern: str) -> bool:
         is_glob = "*" in pattern or "{" in pattern

@@ -108,10 +108,9 @@ def apply(session: Session, interactive: bool, commit: bool, subject: str, verif
         output.show_verification(session, verification)
         ready = verification.passed
     output.write_page(session, change, verification)
-    if ready:
-        change.apply(commit=commit, subject=subject)
+    commit_id = change.apply(commit=commit, subject=subject) if ready else None
     verdict = f"{'Committed' if commit else 'Made'} {{}}. `renamer undo` takes it back."
-    return output.conclude(session, change, verdict, verification, applied=ready)
+    return output.conclude(session, change, verdict, verification, applied=ready, commit=commit_id)
 
 
 @cli.command()

@@ -86,6 +86,12 @@ def test_old_and_new_replace_the_rules(checkout, folder, arguments, moves, new):
     assert report["edits"] and all(new in edit["new"] for edit in report["edits"])
 
 
+def test_a_move_can_be_asked_for_twice(checkout):
+    checkout.call("apply", "shape.h", "form.h", folder="src")
+
+    assert "Nothing to change" in checkout.call("apply", "shape.h", "form.h", folder="src").stdout
+
+
 def test_an_ignored_file_does_not_make_a_symbol_a_path(checkout):
     checkout.write({".gitignore": "area_of\n", "area_of": "a built program"})
 
@@ -118,6 +124,9 @@ def test_a_conflict_shows_both_places_and_no_patch(checkout):
         (),
         ("diff", "only_one"),
         ("diff", "--words"),
+        ("apply", "", "new"),
+        ("apply", "src", ""),
+        ("diff", "nowhere.h", "new.h"),
         ("diff", "--moved", "a", "b"),
         ("apply", "-m", "no commit"),
         ("diff", "--format", "github"),
