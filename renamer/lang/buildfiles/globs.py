@@ -11,7 +11,7 @@ from renamer.lang.buildfiles.mentions import VARIABLE, Mention, Scanner
 from renamer.lang.buildfiles.systems import System, build_files
 from renamer.lang.buildfiles.text import Setting, Text
 from renamer.lang.filetypes import language_of
-from renamer.lang.layout import ancestors, folder_of, joined, name_of, starting
+from renamer.lang.layout import ancestors, folder_of, joined, name_of, starting, stem_of
 from renamer.lang.relocation import Relocation, Shift, line_around
 from renamer.model import Finding
 
@@ -49,7 +49,7 @@ def lost_files(relocation: Relocation, scanner: Scanner) -> Iterator[Finding]:
         mentions = (each for each in scanner.mentions(text, lines, _is_open) if each.setting is Setting.BUILD)
         globs = [glob for mention in mentions for glob in _read(text, mention, anchors, shift)]
         for glob in globs:
-            if lost := _lost(glob, globs, sources, shift, data):
+            if lost := _lost(glob, globs, sources, shift, text):
                 yield _finding(text, glob, lost, shift)
 
 
@@ -106,16 +106,13 @@ def _regex(glob: str) -> re.Pattern[str]:
     )
 
 
-def _lost(
-    glob: _Glob, globs: Sequence[_Glob], sources: Sequence[str], shift: Shift, data: bytes
-) -> list[str]:
+def _lost(glob: _Glob, globs: Sequence[_Glob], sources: Sequence[str], shift: Shift, text: Text) -> list[str]:
     near = starting(sources, re.split(r"[*{]", glob.before)[0])
     reached = [path for path in near if _regex(glob.before).fullmatch(path)]
     if not reached:
         return []
     if glob.spelled_out:
-        words = set(re.findall(rb"[\w-]+(?![\w.-])", data))
-        listed = (path for path in reached if os.fsencode(name_of(path).partition(".")[0]) in words)
+        listed = (path for path in reached if stem_of(path) in text.words)
         return [path for path in listed if shift.after(path) != joined(folder_of(glob.after), name_of(path))]
     fellows = [other.after for other in globs if other.group == glob.group]
     return [

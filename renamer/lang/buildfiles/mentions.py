@@ -11,7 +11,7 @@ from renamer.lang.buildfiles.text import Setting, Text
 
 VARIABLE = r"\$\{\{[^}\n]*\}\}|\$(?:ENV)?\{\w+\}|\$\(\w+\)|\$\w+|@\w+@|\{[\w.]*\}|%s"
 _LETTER = rb"(?!\xe2|\xe3\x80|\xef\xbc)[\xc3-\xf4][\x80-\xbf]*"  # beyond ASCII, but for punctuation
-_PIECE = VARIABLE.encode() + rb"|[\w./*+-]+|%|\{[\w.,]+\}|" + _LETTER
+_PIECE = VARIABLE.encode() + rb"|[\w.*+-]++|[/%]|\{[\w.,]+\}|" + _LETTER
 _PLAIN_NAME = re.compile(rb"(?:" + _PIECE + rb")+")
 _WINDOWS_FILES = (".bat", ".cmd", ".ps1", ".sln", "proj", ".filters", ".props", ".targets")
 _FLAG = re.compile(rb"-(?:I|L|C|isystem|iquote|include)")

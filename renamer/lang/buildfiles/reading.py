@@ -1,5 +1,6 @@
 """What one written path names, given where it stands, and how it must be written after the moves."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 
@@ -173,12 +174,20 @@ class Reading:
         return self._is_link or (self._mention.setting is Setting.BUILD and is_entry_file(self._holder))
 
     def _anywhere(self) -> list[Target]:
+        is_bare = len(self._names) == 1
+        if is_bare and is_standard_header(self._names[0]):
+            return []
         search = self._search()
         found = search.anywhere() or search.folders_anywhere()
-        if len(self._names) == 1 and is_standard_header(self._names[0]):
-            return []
         below = [each for each in found if is_within(each.source, folder_of(self._holder))]
-        return [each._replace(guessed=True) for each in below or found]
+        found = below or found
+        is_sole = len(found) == 1 and bool(below or self._mention.lead)
+        if is_bare and is_entry_file(self._holder) and not is_sole:
+            # A build file gets to another folder only by naming it.
+            found = [
+                each for each in found if os.fsencode(name_of(folder_of(each.source))) in self._text.words
+            ]
+        return [each._replace(guessed=True) for each in found]
 
     def _objects_elsewhere(self) -> list[Target]:
         """`build/src/x.o` and `obj/x.o` are made from `src/x.cc`."""

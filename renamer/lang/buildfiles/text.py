@@ -87,6 +87,10 @@ class Text:
         return self._brackets[index][1] if index >= 0 else -1
 
     @cached_property
+    def words(self) -> set[bytes]:
+        return set(re.findall(rb"[\w.-]+", self.data))
+
+    @cached_property
     def _brackets(self) -> list[tuple[int, int]]:
         """Each bracket's place, with the bracket that is open after it."""
         opened, found = [], []

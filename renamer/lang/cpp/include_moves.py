@@ -13,6 +13,7 @@ from renamer.lang.relocation import Relocation, Shift
 from renamer.model import Edit, EditKind, Finding, Place, Proposal
 
 _SOURCES_SAMPLED = 40
+_CHOICES_SHOWN = 3
 _SET_INCLUDE_DIRS = "set `include-dirs` in the rules"
 
 
@@ -127,7 +128,9 @@ class IncludeFollower:
             )
             self._doubt(site, f"no known include folder holds {shift.after(header.path)}", shift, edit)
         elif len(set(spellings)) > 1 or resolution.or_outside:
-            choices = [each.path for each in found] + ["a library's header"] * resolution.or_outside
+            choices = [each.path for each in found[:_CHOICES_SHOWN]] + [
+                "a library's header"
+            ] * resolution.or_outside
             self._doubt(site, f"it may name {' or '.join(choices)}", shift, site.edit(spelling, rule))
         elif self._check_same_header(site, spelling, found, shift, holder):
             self._proposal.edits.append(site.edit(spelling, rule))
