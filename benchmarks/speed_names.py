@@ -14,6 +14,7 @@ CPP = ("*.h", "*.hpp", "*.c", "*.cc", "*.cpp", "*.cu", "*.cuh")
 HEADERS = ("*.h", "*.hpp", "*.cuh")
 PYTHON = ("*.py",)
 _CLASS = r"^(?:class|struct|enum class) (?:[A-Z_]+ )?(?P<name>[A-Z][a-z]\w+)\s*(?:final\s*)?(?:[:{].*)?$"
+_NOT_CODE = re.compile(r'''(?s)/\*.*?\*/|""".*?"""|(?://|# |#include)[^\n]*|"[^"\n]*"''')
 
 
 class Name(NamedTuple):
@@ -22,6 +23,10 @@ class Name(NamedTuple):
     path: str  # of its declaration
     line: int
     column: int  # from 0
+
+    @property
+    def new_path(self) -> str:
+        return str(Path(self.path).with_stem(self.new))
 
     @property
     def new(self) -> str:
@@ -50,7 +55,7 @@ def _declared(tree: Path, pattern: str, globs: Sequence[str]) -> list[Name]:
 def _spellings(tree: Path, globs: Sequence[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for path in git(tree, "ls-files", "-z", "--", *globs).split("\0")[:-1]:
-        counts.update(re.findall(r"\w+", (tree / path).read_text(errors="replace")))
+        counts.update(re.findall(r"\w+", _NOT_CODE.sub("", (tree / path).read_text(errors="replace"))))
     return counts
 
 
@@ -118,22 +123,12 @@ def python_methods(tree: Path, random: Random) -> list[Name]:
 
 
 def python_modules(tree: Path, random: Random) -> list[Name]:
-    """Modules that five files or more import. `symbol` is the file, and the place is that of one import."""
-    imports: dict[str, list[Name]] = {}
-    pattern = r"^\s*from (?P<module>[\w.]*\.)(?P<name>\w+) import"
-    files = {_module_of(tree, path): path for path in git(tree, "ls-files", "*.py").splitlines()}
-    for path, line, text in _lines(tree, pattern, PYTHON):
-        if match := re.search(pattern, text):
-            dots = len(match["module"]) - len(match["module"].lstrip("."))
-            rest = match["module"].lstrip(".") + match["name"]
-            near = (
-                f"{Path(path).parents[dots - 1]}/{rest.replace('.', '/')}.py" if dots else files.get(rest, "")
-            )
-            if near and (tree / near).is_file() and not near.endswith("__init__.py"):
-                imports.setdefault(near, []).append(
-                    Name(near, match["name"], path, line, match.start("name"))
-                )
-    return _shuffled([places[0] for places in imports.values() if len(places) >= 5], random)
+    """Modules of a package that five lines or more import from."""
+    imported = Counter(git(tree, "grep", "-ohP", r"^\s*from [\w.]*\.\K\w+(?= import)", "--", *PYTHON).split())
+    files = [Path(path) for path in git(tree, "ls-files", *PYTHON).splitlines() if _module_of(tree, path)]
+    namesakes = Counter(file.stem for file in files)
+    chosen = (file for file in files if imported[file.stem] >= 5 * namesakes[file.stem])
+    return _shuffled([Name(str(file), file.stem, str(file), 1, 0) for file in chosen], random)
 
 
 def c_functions(tree: Path, random: Random) -> list[Name]:

@@ -69,14 +69,11 @@ class Peers:
         return _with(run, [(path, int(line)) for path, _, line in rows])
 
     def ty(self, tree: Path, name: Name, is_module: bool = False) -> Run:
-        """It renames no module, so it is asked only for a module's references."""
-        return self._serve(
-            [self._folder / "ty", "server"], tree, name, "references" if is_module else "rename"
-        )
+        return self._serve([self._folder / "ty", "server"], tree, name, is_module)
 
     def pyrefly(self, tree: Path, name: Name) -> Run:
         options = ["--indexing-mode", "lazy-blocking", "--workspace-indexing-limit", "100000"]
-        return self._serve([self._folder / "pyrefly", "lsp", *options], tree, name, "rename")
+        return self._serve([self._folder / "pyrefly", "lsp", *options], tree, name)
 
     def clangd(self, tree: Path, name: Name) -> Run:
         """Every source is indexed first. It is compiled with each folder called `include` or `src`."""
@@ -97,16 +94,14 @@ class Peers:
                 "--background-index-priority=normal",
                 "--log=error",
             ]
-            return self._serve(
-                [self._folder / "clangd", *options, "--rename-file-limit=0"], tree, name, "rename"
-            )
+            return self._serve([self._folder / "clangd", *options, "--rename-file-limit=0"], tree, name)
 
-    def _serve(self, command: Sequence[str | Path], tree: Path, name: Name, request: str) -> Run:
+    def _serve(self, command: Sequence[str | Path], tree: Path, name: Name, is_file: bool = False) -> Run:
         sites: list[Site] = []
 
         def converse(process: subprocess.Popen[bytes]) -> None:
             with suppress(EOFError, BrokenPipeError):  # stopped at the limit
-                sites.extend(_Client(process, tree).ask(request, name))
+                sites.extend(_Client(process, tree).rename(name, is_file))
 
         return _with(timed(command, tree, self._limit, converse=converse)[0], sites)
 
@@ -123,10 +118,13 @@ class _Client:
         self._input, self._output, self._tree = process.stdin, process.stdout, tree
         self._requests = 0
 
-    def ask(self, request: str, name: Name) -> list[Site]:
+    def rename(self, name: Name, is_file: bool) -> list[Site]:
         root, file = self._tree.as_uri(), self._tree / name.path
         language = "python" if file.suffix == ".py" else "cpp"
-        capabilities = {"window": {"workDoneProgress": language == "cpp"}}
+        capabilities = {
+            "window": {"workDoneProgress": language == "cpp"},
+            "workspace": {"fileOperations": {"willRename": True}},
+        }
         folders = [{"uri": root, "name": self._tree.name}]
         self._call(
             "initialize", processId=None, rootUri=root, workspaceFolders=folders, capabilities=capabilities
@@ -136,19 +134,21 @@ class _Client:
         self._send(method="textDocument/didOpen", params={"textDocument": document})
         while language == "cpp" and self._receive().get("params", {}).get("value", {}).get("kind") != "end":
             pass  # the index is complete when its progress ends
-        answer = self._call(
-            f"textDocument/{request}",
-            textDocument={"uri": file.as_uri()},
-            position={"line": name.line - 1, "character": name.column},
-            **({"newName": name.new} if request == "rename" else {"context": {"includeDeclaration": False}}),
-        )
+        if is_file:
+            move = {"oldUri": file.as_uri(), "newUri": (self._tree / name.new_path).as_uri()}
+            answer = self._call("workspace/willRenameFiles", files=[move])
+        else:
+            place = {"line": name.line - 1, "character": name.column}
+            answer = self._call(
+                "textDocument/rename", textDocument={"uri": file.as_uri()}, position=place, newName=name.new
+            )
         self._call("shutdown")
         self._send(method="exit")
         self._input.close()
-        if request == "rename":
-            changes = (answer or {}).get("changes") or {}
-            answer = [{"uri": uri, **edit} for uri, edits in changes.items() for edit in edits]
-        return [(self._path(place["uri"]), place["range"]["start"]["line"] + 1) for place in answer or ()]
+        changes = (answer or {}).get("changes") or {}
+        return [
+            (self._path(uri), edit["range"]["start"]["line"] + 1) for uri in changes for edit in changes[uri]
+        ]
 
     def _path(self, uri: str) -> str:
         return unquote(urlparse(uri).path).removeprefix(f"{self._tree}/")

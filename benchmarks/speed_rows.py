@@ -87,7 +87,7 @@ def _symbol(name: Name) -> Table:
 
 
 def _file(name: Name) -> Table:
-    return {"path": name.symbol, "to": str(Path(name.symbol).with_stem(name.new))}
+    return {"path": name.symbol, "to": name.new_path}
 
 
 def _ast_greps(bench: Bench, renames: Mapping[str, str]) -> dict[str, Job]:
@@ -209,6 +209,7 @@ def _check(draw: Callable[[Path, Random], list[Name]], bench: Bench) -> Iterator
     """The hook's usual run: the rules were applied long ago, so that the files hold no old name."""
     files = git(bench.tree, "ls-files", "--", *names.CPP, *names.PYTHON).splitlines()
     python = bench.renamer.with_name("python")
+    bench.run("check", *bench.rules([{"symbol": "warm", "to": "up"}]), files[0])
     while True:
         rules = bench.rules(
             [{"symbol": name.new, "to": name.old} for name in draw(bench.tree, bench.random)[:50]]

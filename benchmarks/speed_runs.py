@@ -11,6 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 Site = tuple[str, int]  # a path and a line, from 1
+# An installed program has its bytecode, and buffers its output.
+_ENVIRONMENT = {
+    k: v for k, v in os.environ.items() if k not in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+}
 
 
 class Run(NamedTuple):
@@ -43,6 +47,7 @@ def timed(
             process = subprocess.Popen(
                 ["time", "-f", "%M", "-o", usage, *command],
                 cwd=folder,
+                env=_ENVIRONMENT,
                 stdin=subprocess.PIPE if converse else subprocess.DEVNULL,
                 stdout=subprocess.PIPE if converse else stdout,
                 stderr=stderr,

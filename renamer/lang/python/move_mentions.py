@@ -79,17 +79,18 @@ def _read(file: MovedNames, hit: Hit) -> Mention | None:
         return None
     member = rest[0].name if rest else ""
     before = data[max(start - _CONTEXT, 0) : start]
-    wants_module = bool(_BEFORE_MODULE.search(before))
+    is_dotted = len(words) + len(rest) > 1
+    wants_module = bool(_BEFORE_MODULE.search(before)) or (is_dotted and before.endswith(b" -m "))
     is_name = wants_module or bool(_BEFORE_MEMBER.search(before))
     if not is_name and (data[start - 1 : start] == b"-" or re.match(rb"-\w", data[end : end + 2])):
         return None
     if _ENTRY_POINT.match(data, end):
         is_setting = before.rstrip(b" \t\"'").endswith(b"=") and name_of(file.path) in _SETTINGS
-        if is_setting or (len(words) + len(rest) > 1 and file.zone(start) is not Zone.STRING):
+        if is_setting or (is_dotted and file.zone(start) is not Zone.STRING):
             wants_module = is_name = True
     if not is_name and name_of(file.path) in _SETTINGS and file.zone(start) in (Zone.STRING, Zone.SETTINGS):
         wants_module = _is_listed_as_module(data, start)
-        is_name = wants_module or len(words) + len(rest) > 1
+        is_name = wants_module or is_dotted
     if _FILE_SUFFIX.fullmatch(member) and len(rest) == 1 and not _has_module(file, hit.name, member):
         return None
     return Mention(words, member, wants_module, is_name)
