@@ -49,12 +49,25 @@ def assert_warns(warnings, *new_names):
 
 
 def test_enumerators_keep_every_value(tmp_path):
-    header = "enum class T {\n  A,\n  B,  // second\n  C,\n#if 1\n  D\n#endif\n};\nenum U { E = 4, F, G };\n"
+    header = """enum class T {
+  A,
+  B,  // second
+  C,
+#if 1
+  D
+#endif
+};
+enum U { E = 4, F, G };
+"""
     rename(tmp_path, {"a.h": header}, aliased("T::B", "B2"), aliased("T::D", "D2"), aliased("F", "F2"))
 
-    caller = '#include "a.h"\nstatic_assert(T::B == T::B2 && int(T::C) == 2 && int(T::D) == 3 && F == 5 && G == 6);'
+    caller = """#include "a.h"
+static_assert(T::B == T::B2 && int(T::C) == 2 && int(T::D) == 3 && F == 5 && G == 6);"""
     assert_warns(run_old_caller(tmp_path, caller + "int main() {}"), "B2", "D2", "F2")
-    assert '  B2,  // second\n  B [[deprecated("Use B2")]] = B2,  // renamer: keep\n' in (tmp_path / "a.h").read_text()
+    assert (
+        '  B2,  // second\n  B [[deprecated("Use B2")]] = B2,  // renamer: keep\n'
+        in (tmp_path / "a.h").read_text()
+    )
 
 
 def test_functions(tmp_path):
@@ -162,23 +175,36 @@ int main() { ++counter; return counter2 - 1; }"""
 
 
 def test_c(tmp_path):
-    header = "enum mode { FAST, SLOW };\nstruct point { int x; };\ntypedef int length;\nvoid reset(int*);\nextern int total;\n"
+    header = """enum mode { FAST, SLOW };
+struct point { int x; };
+typedef int length;
+void reset(int*);
+extern int total;
+"""
     source = '#include "a.h"\nint total;\nvoid reset(int* x) { *x = 0; }\n'
     names = ("FAST", "point", "length", "reset", "total")
     rename(tmp_path, {"a.h": header, "a.c": source}, *(aliased(name, f"{name}2") for name in names))
 
-    caller = '#include "a.h"\nint main(void) { struct point p = {1}; length n = FAST; reset(&p.x); return p.x + n + total + SLOW - 1; }'
+    caller = """#include "a.h"
+int main(void) { struct point p = {1}; length n = FAST; reset(&p.x); return p.x + n + total + SLOW - 1; }"""
     assert_warns(run_old_caller(tmp_path, caller, "c"), *(f"{name}2" for name in names))
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 def test_cuda(tmp_path):
-    header = "constexpr int kLanes = 32;\n__device__ __forceinline__ int lane(int x) { return x % kLanes; }\n__global__ void fill(int* x);\n"
+    header = """constexpr int kLanes = 32;
+__device__ __forceinline__ int lane(int x) { return x % kLanes; }
+__global__ void fill(int* x);
+"""
     rename(tmp_path, {"a.cuh": header}, *(aliased(name, f"{name}2") for name in ("kLanes", "lane", "fill")))
 
-    caller = '#include "a.cuh"\n__global__ void k(int* x) { *x = lane(kLanes); }\nvoid run() { fill<<<1, 1>>>(nullptr); }'
+    caller = """#include "a.cuh"
+__global__ void k(int* x) { *x = lane(kLanes); }
+void run() { fill<<<1, 1>>>(nullptr); }"""
     (tmp_path / "caller.cu").write_text(caller)
-    built = subprocess.run([*COMPILERS["cu"], "-c", "caller.cu"], cwd=tmp_path, capture_output=True, text=True)
+    built = subprocess.run(
+        [*COMPILERS["cu"], "-c", "caller.cu"], cwd=tmp_path, capture_output=True, text=True
+    )
     assert built.returncode == 0, built.stderr
     assert_warns(built.stdout + built.stderr, "kLanes2", "lane2", "fill2")
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.bindings.border import Border, as_use
-from renamer.lang.bindings.cpp_calls import Cursor, cursor_at
-from renamer.lang.cpp.buffer import word_offsets
+from renamer.lang.bindings.cpp_calls import Cursor, calls_in
 from renamer.model import Kind, Occurrence, Role, Symbol
 
 if TYPE_CHECKING:
@@ -120,11 +119,9 @@ def doubt_whole_strings(border: Border, path: str) -> None:
 
 
 def _in_cpp(border: Border, path: str) -> Iterator[LookUp]:
-    text = border.tree.read(path).decode("latin-1")
     for function, index in _IN_CPP.items():
-        for offset in word_offsets(text, function):
-            word = cursor_at(border.tree, path, offset)
-            if word.text == function and word.step(1).text == "(" and (name := word.step(1).argument(index)):
+        for call in calls_in(border.tree, path, function):
+            if name := call.argument(index):
                 yield _cpp_name(name)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from renamer.lang.cpp.buffer import ANGLES, GROUPS, Token, Tokens, index_of, split, token_at
+from renamer.lang.cpp.buffer import ANGLES, GROUPS, Token, Tokens, index_of, split, token_at, word_offsets
 from renamer.lang.cpp.lexer import RegionKind
 from renamer.lang.cpp.literals import value_span
 from renamer.lang.cpp.source import Source, source_of
+from renamer.lang.filetypes import language_of
 from renamer.repo.tree import Tree
 
 _START = attrgetter("start")
@@ -87,6 +88,13 @@ class Cursor(NamedTuple):
             yield cursor
             cursor = cursor.outer
 
+    def uses(self) -> Iterator["Cursor"]:
+        """At a parameter's name: where the function's body spells it."""
+        body = self.outer.step(1) if self.outer and self.token.is_word else None
+        if body and body.text == "{":
+            for offset in word_offsets(self.source.text.code[body.token.start : body.token.end], self.text):
+                yield _cursor(self.path, self.source, body.token.start + offset)
+
     def definition(self) -> "Cursor | None":
         """At a variable: the last token of its initialiser, or its name among a function's parameters."""
         for level in self.outward():
@@ -119,8 +127,26 @@ def _parameters_before(body: Cursor) -> Cursor | None:
     return head if head.text == "(" else None
 
 
+def calls_in(tree: Tree, path: str, function: str) -> Iterator[Cursor]:
+    """The parentheses of each call and each declaration of a function so called."""
+    for offset in word_offsets(tree.read(path).decode("latin-1"), function):
+        word = cursor_at(tree, path, offset)
+        group = word.step(2 if word.step(1).text == ANGLES else 1)
+        if word.text == function and group.text == "(":
+            yield group
+
+
+def calls_of(tree: Tree, function: str) -> Iterator[Cursor]:
+    for path in tree.holding([function.encode("latin-1")]) if function.isidentifier() else ():
+        if language_of(path) == "cpp":
+            yield from calls_in(tree, path, function)
+
+
 def cursor_at(tree: Tree, path: str, offset: int) -> Cursor:
-    source = source_of(tree.read(path))
+    return _cursor(path, source_of(tree.read(path)), offset)
+
+
+def _cursor(path: str, source: Source, offset: int) -> Cursor:
     mask = source.mask_at(offset)
     offset = mask.start if mask else offset
     if directive := source.directive_at(offset):

@@ -20,7 +20,7 @@ from renamer.lang.bindings.cython_scopes import (
 )
 from renamer.lang.bindings.exports import Export
 from renamer.lang.bindings.holders import Holder, Root
-from renamer.lang.layout import folder_of, joined
+from renamer.lang.layout import folder_of, joined, name_of
 from renamer.lang.protocol import Hit
 from renamer.lang.python.meaning import COMMENT, DATA, NOTHING, Meaning
 from renamer.model import Kind, Occurrence, Role, Symbol
@@ -76,7 +76,7 @@ class _File:
     def _main(self) -> str:
         """The file of the module that this one is a part of."""
         path, seen = self.path, set()
-        while path.endswith(".pxi") and path not in seen:
+        while path not in seen:
             seen.add(path)
             path = next((outer for outer, held in self._files.inclusions.items() if path in held), path)
         return path
@@ -255,7 +255,12 @@ class _File:
             or (binding.kind is Kind.ENUMERATOR and list(symbol.scope) == scope[:-1])
         ]
         found = tuple(exact or near) or self._border.cpp.look_up((*scope, name), None)  # bases and typedefs
-        return found or (Symbol("cpp", tuple(scope), name, Kind.UNKNOWN, outside=True),)
+        if own := tuple(symbol for symbol in found if not symbol.outside):
+            return own
+        # Cython may give a struct of the repository's any name, so long as it makes no variable of it.
+        is_here = binding.kind in _MEMBERS and self._border.tree.named(name_of(binding.header))
+        members = [symbol for symbol in declared if is_here and symbol.kind is binding.kind]
+        return tuple(members) or (Symbol("cpp", tuple(scope), name, Kind.UNKNOWN, outside=True),)
 
     def _any_member(self, name: str, subject: str) -> Meaning:
         own = (*self._border.declared(name, "python", _MEMBERS), *self._files.members.get(name, ()))

@@ -42,6 +42,7 @@ class Binding(NamedTuple):
     type_name: str = ""
     members: "Scope | None" = None
     imported: Imported | None = None
+    header: str = ""  # of its `extern from`
 
 
 class Scope:
@@ -70,6 +71,7 @@ class Block(NamedTuple):
     scope: Scope
     holds: str = "statements"  # or "declarations", "enumerators"
     native: tuple[str, ...] | None = None
+    header: str = ""
 
 
 class Line(NamedTuple):
@@ -121,7 +123,7 @@ class Outline:
         modifiers, rest = _split_modifiers(tokens)
         first = rest[0].text if rest else ""
         if "extern" in modifiers:
-            block = block._replace(native=_namespace(rest))
+            block = block._replace(native=_namespace(rest), header=text_at(rest, 1).strip("\"'<>"))
         in_c = not modifiers.isdisjoint(_C_STATEMENTS) or block.holds == "declarations"
         if first in (":", "from") and in_c:
             return block._replace(holds="declarations")
@@ -147,7 +149,9 @@ class Outline:
         native = None if block.native is None else (*block.native, *spelled)
         if native and len(spelled) > 1:
             native = tuple(spelled)
-        binding = Binding(name.text, kind, block.scope, native, c_name is not None, type_name)
+        binding = Binding(
+            name.text, kind, block.scope, native, c_name is not None, type_name, header=block.header
+        )
         self.declared[name.start] = binding = block.scope.bindings.setdefault(name.text, binding)
         if c_name:
             self.declared[c_name.start] = binding._replace(native=native)

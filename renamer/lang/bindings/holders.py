@@ -5,10 +5,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from renamer.lang.bindings.cpp_calls import Cursor, cursor_at
-from renamer.lang.cpp.buffer import ANGLES, word_offsets
+from renamer.lang.bindings.cpp_calls import Cursor, calls_of
+from renamer.lang.cpp.buffer import ANGLES
 from renamer.lang.cpp.words import looks_like_macro
-from renamer.lang.filetypes import language_of
 from renamer.repo.tree import Tree
 
 ANY = "?"  # in place of a name that is computed
@@ -69,6 +68,7 @@ class Holders:
             return None
         key = end.path, end.token.start
         if key not in self._known:
+            self._known[key] = None  # a function may call itself
             self._known[key] = self._read(end, depth + 1)
         self._known.update(dict.fromkeys(passed, self._known[key]))
         return self._known[key]
@@ -125,17 +125,10 @@ class Holders:
 
     def _given(self, function: str, parameter: Cursor, depth: int) -> Holder | None:
         """What the callers of a function pass, if they agree."""
-        if not function.isidentifier():
-            return None
-        given = set()
-        for path in self._tree.holding([function.encode("latin-1")]):
-            text = self._tree.read(path).decode("latin-1") if language_of(path) == "cpp" else ""
-            for offset in word_offsets(text, function):
-                word = cursor_at(self._tree, path, offset)
-                call = word.step(2 if word.step(1).text == ANGLES else 1)
-                argument = call.argument(parameter.argument_index) if call.text == "(" else None
-                if word.text == function and argument and (len(argument.item) == 1 or argument.text == "("):
-                    given.add(self.of(argument, depth))
+        arguments = (call.argument(parameter.argument_index) for call in calls_of(self._tree, function))
+        given = {
+            self.of(each, depth) for each in arguments if each and (len(each.item) == 1 or each.text == "(")
+        }
         given.discard(None)
         return given.pop() if len(given) == 1 else None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from renamer.lang.bindings.border import Border, as_use
-from renamer.lang.bindings.cpp_calls import Cursor, cursor_at
+from renamer.lang.bindings.cpp_calls import Cursor, calls_of, cursor_at
 from renamer.lang.bindings.exports import Export, Exports
 from renamer.lang.bindings.holders import ANY, CLASS_MAKERS, Holder, Holders, Root
 from renamer.lang.bindings.torch_ops import schema_export
@@ -32,6 +32,7 @@ class Bindings:
             export = schema_export(found, string, self._holders)
             if not export and string.value == found.name and string.outer:
                 export = self._keyword(found, string) or self._member(found, string, string.outer)
+                export = export or self._through_helper(found, string, string.outer)
             if export:
                 yield export
 
@@ -39,7 +40,11 @@ class Bindings:
         callee = call.callee.text
         if callee in CLASS_MAKERS:
             outer, given = self._holders.made_in(call)
-            return Export(found, outer, Kind.CLASS) if given and given.token == name.token else None
+            return (
+                Export(found, outer, Kind.CLASS)
+                if given and given.argument_index == name.argument_index
+                else None
+            )
         if call.text == "{" and name.position == 0 and any(t.text.startswith("METH_") for t in name.tokens):
             return Export(found, Holder(Root.EXTENSION, _initialised_modules(name), (ANY,)), Kind.FUNCTION)
         if name.position != 0 or not call.receiver:
@@ -56,6 +61,19 @@ class Bindings:
         if callee == "attr" and call.step(1).text == "=":
             return Export(found, holder, Kind.FIELD if holder.maker else Kind.VARIABLE)
         return Export(found, holder, Kind.NAMESPACE) if callee == "def_submodule" else None
+
+    def _through_helper(self, found: Occurrence, name: Cursor, call: Cursor) -> Export | None:
+        """`bind_array<float>(m, "Name")`, where that function gives its parameter to a binding as it is."""
+        holder = self._holders.of(call.argument(0)) if call.text == "(" and name.argument_index else None
+        if not holder or holder.root is not Root.EXTENSION:
+            return None
+        for parameters in calls_of(self._border.tree, call.callee.text):
+            parameter = parameters.argument(name.argument_index)
+            for use in parameter.uses() if parameter else ():
+                is_whole = [token.text for token in use.item[1:]] in ([], [".", "c_str", "("])
+                if is_whole and use.outer and (export := self._member(found, use, use.outer)):
+                    return export if export.holder.maker else export._replace(holder=holder)
+        return None
 
     def _keyword(self, found: Occurrence, name: Cursor) -> Export | None:
         call = _call_with_keyword(name)

@@ -66,7 +66,9 @@ class Subject:
                 break
             is_label = token.text == ":" and token_at(tokens, index - 1).text in ACCESS_WORDS
             after = self.buffer.code[token.end : token_at(tokens, index + 1).start]
-            if is_label or ((token.text == "(" or looks_like_macro(token.text)) and re.search(r"\n\r?\n", after)):
+            if is_label or (
+                (token.text == "(" or looks_like_macro(token.text)) and re.search(r"\n\r?\n", after)
+            ):
                 first = index + 1
         return tokens[first:]
 
@@ -134,11 +136,7 @@ class Subject:
         if not self.is_member or not scope.owner:
             return False
         members = self.buffer.tokens(scope.start, self.place.start)
-        labels = [
-            a.text
-            for a, b in pairwise(members)
-            if a.text in ACCESS_WORDS and b.text == ":"
-        ]
+        labels = [a.text for a, b in pairwise(members) if a.text in ACCESS_WORDS and b.text == ":"]
         keys = re.findall(r"\b(?:class|struct|union)\b", self.buffer.code[: scope.owner.start])
         return labels[-1] == "private" if labels else keys[-1:] == ["class"]
 

@@ -148,7 +148,11 @@ class _Writer:
         for path, edits in self._edits.items() if rename.symbol.kind is Kind.CLASS else ():
             for edit in edits:
                 if edit.kind is EditKind.CODE and forward.match(self._tree.read(path), edit.start):
-                    found = site_at(self._tree, path, edit.start).declaration if language_of(path) == "cpp" else None
+                    found = (
+                        site_at(self._tree, path, edit.start).declaration
+                        if language_of(path) == "cpp"
+                        else None
+                    )
                     if found and found.form is Form.FORWARD and edit.rule == rename.rule:
                         yield Place(path, edit.start)
 
