@@ -10,7 +10,7 @@ from renamer.lang.python.annotations import Solver, subscripted
 from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.members import is_property
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.standard import MOCKS, Call, is_loader, returns_plain, standard_result
+from renamer.lang.python.standard import MOCKS, TEXT_METHODS, Call, is_loader, returns_plain, standard_result
 from renamer.lang.python.syntax import field, parts_of, unwrapped
 from renamer.lang.python.values import (
     UNKNOWN,
@@ -26,6 +26,7 @@ from renamer.lang.python.values import (
     Unknown,
     Value,
     Values,
+    plain,
     sequence,
     union,
 )
@@ -80,7 +81,10 @@ class Calls:
                 return containers.method_result(callee.container, callee.name, call.value(1))
             case Outside():
                 return self._of_outside(callee, call)
-        return UNKNOWN
+        function = field(call.node, "function")
+        method = call.scope.source.last_name(function) if function.type == "attribute" else ""
+        is_of_text = method in TEXT_METHODS and not self._program.holding(f"def {method}(")
+        return plain("str") if is_of_text else UNKNOWN
 
     def _of_outside(self, callee: Outside, call: Call) -> Values:
         route = callee.route

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ _ONLY_LOOKING = words("isinstance issubclass getattr hasattr setattr delattr obj
     "raises reload cast print"
 )
 _AS_VALUE = rb"(?=\s*[,)\]}]|[ \t]*(?:\r?\n|#|\Z)| +(?:if|else|or|and|for)\b)"
+_DOTTED_NAME = b"._" + (string.ascii_letters + string.digits).encode()
 _AS_CALLEE = rb"(?=\()"
 _COMPUTED_IMPORT = rb"""(?:import_module\(|__import__\(|sys\.modules\[|module_from_spec\()(?!__name__\])"""
 
@@ -46,7 +48,7 @@ class Escapes:
 
     def of_module(self, module: Module) -> bool:
         if module not in self._known:
-            uses = self._uses(module.parts[-1], _AS_VALUE, lambda value: value == module)
+            uses = self._uses(module.parts[-1], _AS_VALUE, lambda value: value == module, imported=True)
             self._known[module] = any(map(_is_given_away, uses))
         return self._known[module]
 
@@ -106,21 +108,31 @@ class Escapes:
         else:
             yield from self._uses(callee.name, followed_by, may_be_it)
 
-    def _uses(self, name: str, followed_by: bytes, is_it: Test) -> Iterator[Site]:
-        """The expressions that end in a name, or in an alias of it, and may be some value."""
+    def _uses(self, name: str, followed_by: bytes, is_it: Test, imported: bool = False) -> Iterator[Site]:
+        """The expressions that end in a name, or in an alias of it, and may be some value.
+
+        With `imported`, only those that start with a name from an import.
+        """
         for source in self._program.holding(name):
             spelled = re.escape(source.spelled(name))
             for word in dict.fromkeys([spelled, *re.findall(spelled + rb" as (\w+)", source.data)]):
-                for site in _expressions(source, word + followed_by):
+                for site in _expressions(source, word + followed_by, imported):
                     if any(map(is_it, self._program.types.of(site.node, site.scope))):
                         yield site
 
 
-def _expressions(source: Source, pattern: bytes) -> Iterator[Site]:
+def _expressions(source: Source, pattern: bytes, imported: bool) -> Iterator[Site]:
     """The names and attributes whose last identifier matches, outside imports."""
     for match in re.finditer(pattern, source.data):
         line = source.line_before(match.start())
-        if line.lstrip().startswith((b"import ", b"from ", b"#")) or line[-1:].isalnum():
+        if (
+            line.lstrip().startswith((b"import ", b"from ", b"#"))
+            or line[-1:].isalnum()
+            or line.endswith(b"_")
+        ):
+            continue
+        route = line[len(line.rstrip(_DOTTED_NAME)) :] + match[0]
+        if imported and not source.may_import(route.partition(b".")[0]):
             continue
         site = source.scope.at(*match.span())
         if site.node.type == "identifier" and site.node.byte_range == match.span():

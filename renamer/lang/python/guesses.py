@@ -76,11 +76,11 @@ class Guesses:
         if (name, source) not in self._candidates:
             program, declared = self._program, self._program.declarations.named(name)
             passed = [binding for binding in declared.globals if self._is_in_a_passed_module(binding)]
-            own = program.names.followed([*declared.members, *declared.attached, *passed], name)
+            own = program.names.followed([*declared.members, *declared.attached], name)
             own += self.external.get(name, ())
             wanted = bool(own or declared.globals)
             libraries = [*declared.records, *program.libraries.with_member(name, source, thorough=wanted)]
-            meaning = self.proven([*own, *libraries])
+            meaning = self.proven([*own, *libraries, *program.names.followed(passed, name)])
             if not meaning.targets and declared.globals and program.escapes.any_module:
                 meaning = self.settled([Unknown.MODULE], name, source, "")
             self._candidates[name, source] = meaning

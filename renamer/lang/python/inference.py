@@ -9,6 +9,7 @@ from renamer.lang.python import containers
 from renamer.lang.python.bindings import Binding
 from renamer.lang.python.flow import narrowed
 from renamer.lang.python.scopes import COMPREHENSIONS, Scope, ScopeKind
+from renamer.lang.python.standard import returns_plain
 from renamer.lang.python.syntax import field, parts_of
 from renamer.lang.python.values import (
     UNKNOWN,
@@ -174,6 +175,8 @@ class Types:
         index, holders = field(node, "subscript"), self.of(field(node, "value"), scope)
         if holders == (Outside(("sys", "modules")),):
             return self._program.calls.module_named(index, scope)
+        if all(isinstance(value, Outside) and returns_plain(value.route) for value in holders or UNKNOWN):
+            return plain("str")
         if index.type == "slice":
             return union(
                 (sequence(value.items, value.route[-1]),)

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 from renamer.lang.protocol import Aliases, Facts, Literal, Sought
 from renamer.lang.python.modules import Modules
 from renamer.lang.python.syntax import masked
-from renamer.model import Finding, Moves, Place, Proposal, Rename, Symbol
+from renamer.model import Edit, Finding, Moves, Place, Proposal, Rename, Symbol
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
-
     from renamer.lang.python.program import Program
 
 
@@ -37,12 +35,6 @@ class Python:
         from renamer.lang.python.binder import Binder
 
         return Binder(self.program, sought).facts()
-
-    def member(self, path: str, holder: "Node", name: str) -> tuple[tuple[Symbol, ...], str]:
-        """The targets and the guess for an attribute of an expression in a file's parse."""
-        site = self.program.source(path).scope.at(*holder.byte_range)
-        meaning = self.program.guesses.member_of(site.node, name, site.scope)
-        return meaning.targets, meaning.guess
 
     def declared_names(self, paths: Sequence[str], qualifier: tuple[str, ...]) -> set[str]:
         from renamer.lang.python.qualified import declared_names
@@ -69,7 +61,7 @@ class Python:
 
         return follow_moves(self, moves)
 
-    def aliases(self, renames: Sequence[Rename], moves: Moves) -> Aliases:
+    def aliases(self, renames: Sequence[Rename], moves: Moves, edits: Sequence[Edit] = ()) -> Aliases:
         from renamer.lang.python.aliases import aliases
 
         return aliases(self, renames, moves)

@@ -11,6 +11,7 @@ from functools import cache
 from importlib.machinery import BuiltinImporter, ExtensionFileLoader
 from typing import TYPE_CHECKING, NamedTuple
 
+from renamer.lang.filetypes import is_document, language_of
 from renamer.lang.python import environment
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
@@ -26,6 +27,7 @@ _TYPING_HOMES = {
     "builtins": ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type"),
     "collections": ("Deque", "DefaultDict"),
 }
+_SETTINGS = ("renamer.toml", "pyproject.toml")
 _WITHOUT_MEMBERS = ("Generic", "Protocol", "Any")
 _COMPILED = words(
     "builtins posix time array zlib _ast _io _collections _datetime _struct _socket _thread _csv"
@@ -96,8 +98,26 @@ class Libraries:
             return False
         if route[-1] in ("NamedTuple", "namedtuple"):
             return name in _NAMED_TUPLE_MEMBERS or hasattr(tuple, name)
+        if self._is_built_here(route):
+            return None if self._may_build(name) else False
         answers = [self._has_member(value, name) for value in self.open(route)]
         return any(answers) or (False if False in answers else None)
+
+    def _is_built_here(self, route: Route) -> bool:
+        """Whether a route leads into one of the repository's packages, to a module that its build makes."""
+        package = self._program.modules.resolve(route[:1])
+        return package is not None and bool(package.files)
+
+    def _may_build(self, name: str) -> bool:
+        """Whether the repository's native code, or a generator's input, may put a name into such a module."""
+        tree = self._program.tree
+        holders = tree.holding([name.encode()])
+        if any(
+            language_of(path) != "python" and not is_document(path) and path not in _SETTINGS
+            for path in holders
+        ):
+            return True
+        return not any(language_of(path) in ("cpp", "cython") for path in tree.paths)
 
     def _has_member(self, value: Value | Native, name: str) -> bool | None:
         if isinstance(value, Native):
@@ -158,8 +178,9 @@ class Libraries:
     ) -> list[Outside]:
         """What a file imports, and cannot be read or declares a name."""
         routes = self.imported_by(source)
-        unbuilt = [route for route in routes if self._program.modules.resolve(route[:1], source.path)]
+        unbuilt = list(filter(self._is_built_here, routes))
         tops = list(dict.fromkeys(route[0] for route in routes if route not in unbuilt))
+        unbuilt = unbuilt if unbuilt and self._may_build(name) else []
         if not name.startswith("_"):  # a private name is in reach only where its module is imported
             tops = [top for top in tops if top not in sys.stdlib_module_names] + ["builtins"] * whole_standard
         found = [(top,) for top in tops if self._declares(top, name, declaration)]

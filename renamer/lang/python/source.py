@@ -16,6 +16,7 @@ from renamer.lang.python.syntax import Span, field, parts_of, positional_argumen
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_IMPORTED = rb"[ \t]*\((?:[^#)]|#.*)*+|[ \t*](?:\\\r?\n|.)*+"
 _BEFORE_A_STATEMENT = rb"(?:\xef\xbb\xbf)?(?:[^#]*[:;])?\s*(?:from\s+[\w.\x80-\xff]+\s*)?"
 
 
@@ -55,6 +56,17 @@ class Source:
 
     def text(self, node: Node) -> str:
         return self.data[node.start_byte : node.end_byte].decode(self.codec, "replace")
+
+    def may_import(self, name: bytes) -> bool:
+        """Whether an import may bind a name, going by the text alone."""
+        return name in self._imported_words or b"*" in self._imported_words
+
+    @cached_property
+    def _imported_words(self) -> set[bytes]:
+        clauses = (
+            re.compile(_IMPORTED).match(self.data, end) for _, _, end in syntax.finder(b"import")(self.data)
+        )
+        return set(re.findall(rb"[\w\x80-\xff]+|\*", b" ".join(clause[0] for clause in clauses if clause)))
 
     def line_before(self, offset: int) -> bytes:
         return self.data[self.data.rfind(b"\n", 0, offset) + 1 : offset]

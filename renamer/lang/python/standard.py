@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from renamer.lang.python import containers
 from renamer.lang.python.annotations import class_of
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.syntax import field, parts_of, positional_arguments
+from renamer.lang.python.syntax import field, parts_of, positional_arguments, words
 from renamer.lang.python.values import (
     UNKNOWN,
     Class,
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 # These stand in for objects of any class.
 MOCKS = ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock")
+TEXT_METHODS = words("strip lstrip rstrip lower upper casefold splitlines rsplit removeprefix removesuffix")
 _PLAIN_MODULES = frozenset(
     {
         "re",
