@@ -132,7 +132,9 @@ class Project:
 
         Stray uses are mended where they are. A move or a declaration takes its references along, in any file.
         """
-        paths = {edit.path for edit in found.plan.edits} | {move.old for move in found.plan.moves}
+        plan = found.plan
+        paths = {edit.path for edit in plan.edits} | {move.old for move in plan.moves}
+        paths |= {finding.path for finding in plan.undecided + plan.conflicts}
         return _planned(self._tree(), found.rules, options._replace(only=paths, fix=True))
 
     def init(self, file: StrPath | None = None) -> Path:

@@ -27,7 +27,7 @@ def settle(session: Session, change: Change) -> Change:
         if not pending or not _walk(session, Locator(change.plan.sources), list(distinct.values()), answers):
             break
         answers |= {finding: answers[distinct[finding[:2]]] for finding in pending}
-        change = _replanned(session, answers)
+        change = _replanned(session, change, answers)
     if answers and change.rules.renames[0].source:
         question = f"Save the answers in {styled(change.rules.source)}?"
         if _choose(session, question, "yn", at_end="n") == "y":
@@ -46,7 +46,7 @@ def _walk(
         if finding in answers:
             continue
         rest = alike[_likeness(finding)]
-        session.console.say(_question(locator, finding, f"({number}/{len(pending)})"), err=True)
+        _say(session, *_question(locator, finding, f"({number}/{len(pending)})"))
         answers_offered = "rk" if finding.edit else "k"
         key = _choose(session, "", answers_offered + "a" * (len(rest) > 1) + "q")
         settled = [rest.pop(0)]
@@ -80,6 +80,10 @@ def _question(locator: Locator, finding: Finding, counter: str) -> Iterator[str]
         yield "  No edit can follow this one. Keep it, and mend it yourself if it needs that."
 
 
+def _say(session: Session, *lines: str) -> None:
+    session.console.say(lines, err=True)
+
+
 def _choose(session: Session, question: str, keys: str, at_end: str = "") -> str:
     """One of `keys`, typed alone or as its word. `at_end` is the answer once the input has ended."""
     prompt = f"{question} {', '.join(_KEYS[key] for key in keys)}: ".lstrip()
@@ -94,9 +98,14 @@ def _choose(session: Session, question: str, keys: str, at_end: str = "") -> str
                 return key
 
 
-def _replanned(session: Session, answers: Mapping[Finding, bool]) -> Change:
-    places = {Place(finding.path, finding.start): answer for finding, answer in answers.items()}
-    return session.plan(session.options._replace(answers=places))
+def _replanned(session: Session, asked: Change, answers: Mapping[Finding, bool]) -> Change:
+    origins = {new: old for old, new in asked.moved.items()}  # `--moved` plans from the old paths
+    places = {Place(origins.get(f.path, f.path), f.start): answer for f, answer in answers.items()}
+    change = session.plan(session.options._replace(answers=places))
+    for path in sorted({finding.path for finding in answers}):
+        if change.tree.read(path) != asked.tree.read(path):  # its answers would land on other places
+            raise RenamerError("was edited while you answered", "run the command again", path)
+    return change
 
 
 def _saved(session: Session, change: Change, answers: Mapping[Finding, bool]) -> Change:
@@ -104,17 +113,13 @@ def _saved(session: Session, change: Change, answers: Mapping[Finding, bool]) ->
     if paths:
         file = change.tree.root / change.rules.source
         replace_rules_file(file, with_answers(file.read_bytes().decode(), paths))
-        session.console.say(
-            [f"Saved. {styled(change.rules.source)} is left for you to commit.", ""], err=True
-        )
-        change = _replanned(session, answers)  # so that a commit records the rules as they now are
+        _say(session, f"Saved. {styled(change.rules.source)} is left for you to commit.", "")
+        change = _replanned(session, change, answers)  # so that a commit records the rules as they now are
     plan, unmarked = with_keep_comments(change.plan, Codebase(change.tree, change.rules), lines)
     if marked := len(lines) - len(unmarked):
-        session.console.say(
-            [f"Where a file's answers differ, `renamer: keep` marks the {marked} kept."], err=True
-        )
+        _say(session, f"Where a file's answers differ, `renamer: keep` marks the {marked} kept.")
     if unmarked:
         locator = Locator({finding.path: change.tree.read(finding.path) for finding in unmarked})
-        session.console.say(["Kept, but not saved, since these lines can take no comment:"], err=True)
-        session.console.say((f"  {source_line(locator, finding)}" for finding in unmarked), err=True)
+        _say(session, "Kept, but not saved, since these lines can take no comment:")
+        _say(session, *(f"  {source_line(locator, finding)}" for finding in unmarked))
     return change._replace(plan=plan)

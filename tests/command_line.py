@@ -23,7 +23,7 @@ class Checkout(Repository):
         return done
 
     def on_terminal(self, *arguments, replies=(), status=0, **environment):
-        """Type each reply once its prompt has appeared. Returns all that the terminal was sent."""
+        """Type each reply, or what it returns, once its prompt has appeared. Returns all that was shown."""
         terminal, device = os.openpty()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), device)
         process = subprocess.Popen(
@@ -35,7 +35,8 @@ class Checkout(Repository):
             while chunk := _read_until_closed(user):
                 screen += chunk
                 if screen.endswith((b"uit: ", b"]o: ")):
-                    user.write(replies.pop(0).encode() + b"\n")
+                    reply = replies.pop(0)
+                    user.write((reply() if callable(reply) else reply).encode() + b"\n")
         assert process.wait() == status, screen.decode()
         assert not replies
         return screen.decode().replace("\r\n", "\n")

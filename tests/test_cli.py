@@ -212,6 +212,13 @@ def test_fix_mends_only_the_named_files(renamed):
     )
 
 
+def test_fix_does_not_hide_what_is_undecided(checkout):
+    checkout.write({"shape.proto": "int32 area_of = 1;\n"})
+
+    assert "shape.proto:1:7: undecided" in checkout.call("check", "--fix", status=1).stdout
+    assert checkout.status() == ["?? shape.proto"]
+
+
 def test_fix_never_makes_half_a_rename(checkout):
     checkout.call("check", "--fix", "src/main.cc")
 

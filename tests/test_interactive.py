@@ -56,6 +56,15 @@ def test_quitting_writes_nothing(checkout):
     assert checkout.status() == []
 
 
+def test_answers_do_not_outlive_an_edit(checkout):
+    def edit_and_answer():
+        checkout.write({"a.py": "# a note\n" + FILES["a.py"]})
+        return "r"
+
+    assert "was edited" in checkout.on_terminal("apply", "-i", replies=["a", edit_and_answer], status=1)
+    assert checkout.status() == [" M a.py"]
+
+
 def test_input_that_ends_early_writes_nothing(checkout):
     assert "--undecided" in checkout.call("apply", "-i", stdin="r\n", status=1).stderr
     assert checkout.status() == []
