@@ -10,7 +10,7 @@ from renamer.rules.rule import Rules
 from renamer.verify.building import Built, build, judge_steps
 from renamer.verify.changes import Changes, changes_of
 from renamer.verify.loading import check_libraries, find_gpu
-from renamer.verify.methods import CMake, Job, Method, choose_method
+from renamer.verify.methods import CMake, Direct, Job, Method, choose_method
 from renamer.verify.problems import Blame
 from renamer.verify.processes import Processes, TimeLimitError, terminations_interrupt
 from renamer.verify.python import check_python
