@@ -11,11 +11,11 @@ _LANGUAGES = (
     | dict.fromkeys(("py", "pyi"), "python")
     | dict.fromkeys(("pyx", "pxd", "pxi"), "cython")
 )
-_DOCUMENTS = frozenset({"md", "markdown", "mdx", "rst", "txt", "dox", "adoc", "html", "ipynb", "rmd", "tex"})
-_CHANGELOG = re.compile(
-    r"(?i)(?:^|/)(?:news|change[-_]?logs?|changes|history|release[-_. ]?notes?|whats[-_]?new)"
-    r"(?:\.d)?(?:/|$|[-_.][^/]*$)"
-)
+_DOCUMENTS = frozenset({"md", "markdown", "mdx", "rst", "dox", "adoc", "html", "ipynb", "rmd", "tex"})
+_DOC_FOLDERS = frozenset({"doc", "docs", "documentation", "manual"})
+_LOG = r"(?:news|change[-_]?logs?|changes|history|release[-_. ]?notes?|whats[-_]?new)"
+_CHANGELOG = rf"(?i)(?:^|/){_LOG}(?:[-_. ]?v?\d[^/]*|\.\w+)?$"
+_CHANGELOG_FOLDER = rf"(?i)(?:^|/)(?:{_LOG}(?:\.d)?/|releases?/v?\d)"
 _PYTHON_SHEBANG = re.compile(rb"#![^\n]*\bpython")
 
 
@@ -31,9 +31,20 @@ def language_of(path: str, data: bytes = b"") -> str:
 
 
 def is_document(path: str) -> bool:
-    name = path.rpartition("/")[2]
-    return name == "README" or (suffix(path).lower() in _DOCUMENTS and not name.startswith("CMakeLists"))
+    """Plain text is as often data, so it counts only if named like `INSTALL.txt`, or within `docs`."""
+    folder, _, name = path.rpartition("/")
+    if suffix(path) == "txt":
+        is_manual = name[:-4].isupper() or name.lower() == "readme.txt"
+        return is_manual or (
+            name != "CMakeLists.txt" and not _DOC_FOLDERS.isdisjoint(folder.lower().split("/"))
+        )
+    return name == "README" or suffix(path).lower() in _DOCUMENTS
 
 
 def is_changelog(path: str) -> bool:
-    return (is_document(path) or not suffix(path)) and _CHANGELOG.search(path) is not None
+    lowered = path.lower()
+    if not any(word in lowered for word in ("change", "new", "history", "release")):
+        return False
+    if re.search(_CHANGELOG, path):
+        return is_document(path) or suffix(path) in ("", "txt")
+    return is_document(path) and re.search(_CHANGELOG_FOLDER, path) is not None

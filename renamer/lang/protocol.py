@@ -72,8 +72,8 @@ class Language(Protocol):
     def follow_moves(self, moves: Moves) -> Proposal:
         """Keep includes, guards and imports in step with moved files."""
 
-    def aliases(self, renames: Sequence[Rename], moves: Moves) -> Aliases:
-        """Leave the old names of these symbols and files behind, deprecated."""
+    def aliases(self, renames: Sequence[Rename], moves: Moves, edits: Sequence[Edit]) -> Aliases:
+        """Leave the old names of symbols and files behind, deprecated. Copied text follows `edits`."""
 
     def literals(self, path: str, value: bytes) -> Iterable[Literal]:
         """The literals in this file that have this whole value."""

@@ -31,14 +31,15 @@ def find_captures(before: Index, renames: Mapping[Symbol, Rename], edits: Sequen
 
 def _contested(before: Index, renames: Mapping[Symbol, Rename]) -> dict[Symbol, Rename]:
     """The renames whose new name is already spelled in source, or is given to another old name too."""
-    own = {symbol: rename for symbol, rename in renames.items() if rename.declarations}
     olds: dict[str, set[str]] = {}
     for rename in renames.values():
         olds.setdefault(rename.new, set()).add(rename.symbol.name)
-    hits = seek(before.code.tree, {rename.new for rename in own.values()}).hits
+    hits = seek(before.code.tree, {rename.new for rename in renames.values()}).hits
     spelled = {hit.name for path, found in hits.items() if before.code.language_of(path) for hit in found}
     return {
-        symbol: rename for symbol, rename in own.items() if rename.new in spelled or len(olds[rename.new]) > 1
+        symbol: rename
+        for symbol, rename in renames.items()
+        if rename.new in spelled or len(olds[rename.new]) > 1 or _turns_private(rename)
     }
 
 
@@ -61,7 +62,7 @@ class _Check:
         self._sources: dict[Symbol, Rename] = {}
         for symbol, declarations in after.declarations.items():
             for found in declarations:
-                for rename in self._renames_at(found):
+                for rename in filter(lambda rename: rename.declarations, self._renames_at(found)[:1]):
                     self._images.setdefault(rename.symbol, set()).add(symbol)
                     self._sources.setdefault(symbol, rename)
 
@@ -95,7 +96,7 @@ class _Check:
                 strangers = [
                     found
                     for found in self.after.declarations.get(other, ())
-                    if not self._was_called(found, rename, kin) and not self._is_exempt(found, rename)
+                    if not self._was_called(found, rename, kin)
                 ]
                 if not strangers:
                     continue
@@ -127,10 +128,6 @@ class _Check:
             and (was.name == rename.symbol.name or bool(kin & {*was.targets}))
         )
 
-    def _is_exempt(self, found: Occurrence, rename: Rename) -> bool:
-        rules = self.before.code.rules
-        return rules.renames[rename.rule].external and found.path in rules.exclude
-
     def _captured(self, found: Occurrence) -> tuple[Symbol, Finding] | None:
         place = self.trial.origin(found)
         renames = self._renames_at(found)
@@ -145,14 +142,16 @@ class _Check:
             return rename.symbol, self._refusal(place, rename, "unreachable", reason, rename.declarations[:1])
         expected = {image for was in renames for image in self._images.get(was.symbol, ())}
         culprits = [symbol for symbol in found.targets if symbol not in expected and not symbol.outside]
-        if not expected or not culprits or len(found.targets) <= len(expected & {*found.targets}):
+        if not rename.declarations:  # a dependency's name, which only one of our own can capture
+            culprits = [symbol for symbol in culprits if self.after.own_declarations(symbol)]
+        if not culprits or (rename.declarations and not expected):
             return None
         reason = (
             f"renamed, this use of `{rename.symbol}` would refer to the {culprits[0].kind} `{culprits[0]}`"
         )
         culprit = [self.trial.origin(site) for site in self.after.declarations.get(culprits[0], ())[:1]]
         return rename.symbol, self._refusal(
-            place, rename, "captured", reason, [rename.declarations[0], *culprit]
+            place, rename, "captured", reason, [*rename.declarations[:1], *culprit]
         )
 
     def _capturing(self, found: Occurrence) -> tuple[Symbol, Finding] | None:

@@ -21,6 +21,9 @@ class Choice(NamedTuple):
 
 def choose(index: Index, candidates: Candidates) -> Choice:
     choice = Choice({}, {}, [], {})
+    givers: Candidates = {}
+    for rule in filter(is_explicit, index.code.rules.renames):
+        givers.setdefault(rule.to, []).append(rule)
     for name, rules in candidates.items():
         chosen_by: dict[Symbol, list[Rule]] = {}
         for rule in rules:
@@ -31,13 +34,26 @@ def choose(index: Index, candidates: Candidates) -> Choice:
                 if _is_chosen(index, rule, symbol):
                     chosen_by.setdefault(index.family(symbol)[0], []).append(rule)
         for symbol, choosers in chosen_by.items():
-            _name_family(index, name, index.family(symbol), list(dict.fromkeys(choosers)), choice)
+            family = index.family(symbol)
+            if any(map(is_explicit, choosers)) or not _is_final(family, givers.get(name, ())):
+                _name_family(index, name, family, list(dict.fromkeys(choosers)), choice)
+            else:
+                choice.spared.update(dict.fromkeys(family, "has the name that a `symbol` rule gave it"))
     return choice
 
 
 def is_explicit(rule: Rule) -> bool:
     """Whether the rule names one thing, as opposed to a pattern or a convention."""
     return rule.kind is RuleKind.SYMBOL and not parse_symbol(rule.old).is_pattern
+
+
+def _is_final(family: Sequence[Symbol], givers: Sequence[Rule]) -> bool:
+    """Whether a `to` gave this name on an earlier run, so that no convention may take it again."""
+    return any(
+        fits_kind(rule, symbol) and {*parse_symbol(rule.old).qualifier[-1:]} <= {*symbol.scope}
+        for rule in givers
+        for symbol in family
+    )
 
 
 def _named_symbols(index: Index, rule: Rule, name: str) -> list[Symbol]:

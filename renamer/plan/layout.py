@@ -7,6 +7,8 @@ from functools import cached_property
 
 from renamer.lang.table import LANGUAGES, Codebase
 from renamer.model import Edit, EditKind, by_path
+from renamer.plan.assembly import Spans
+from renamer.plan.index import is_kept
 
 _LAID_OUT = (EditKind.CODE, EditKind.STRING, EditKind.IMPORT, EditKind.COMMENT)
 _CLOSERS = {b")": b"(", b"]": b"[", b"}": b"{", b">": b"<"}
@@ -19,8 +21,12 @@ _LONGEST_LINE = 2000  # nothing is aligned to a bracket that far out
 def follow_layout(code: Codebase, edits: Iterable[Edit]) -> list[Edit]:
     added: list[Edit] = []
     for path, file_edits in by_path(edits).items():
-        if code.language_of(path) in LANGUAGES:
-            added += _File(code, path, file_edits).layout_edits()
+        found = (
+            list(_File(code, path, file_edits).layout_edits()) if code.language_of(path) in LANGUAGES else []
+        )
+        if found:
+            rewritten, data = Spans(file_edits), code.tree.read(path)
+            added += [edit for edit in found if not (rewritten.touch(*edit[:3]) or is_kept(data, edit.start))]
     return added
 
 
@@ -38,7 +44,7 @@ class _Bracket:
 
 class _File:
     def __init__(self, code: Codebase, path: str, edits: Sequence[Edit]) -> None:
-        self.code, self.path, self.data, self.edits = code, path, code.tree.read(path), edits
+        self.code, self.path, self.data = code, path, code.tree.read(path)
         self.lines: dict[int, list[Edit]] = {}  # the edits that change a line's width, by its start
         self.shifts: dict[int, tuple[int, int]] = {}  # the change to a line's indent, and the rule behind it
         start, end = 0, -1
@@ -54,11 +60,9 @@ class _File:
         for start, edits in self.lines.items():
             if start >= done and self._may_align(start, edits[0]):
                 done = self._align_from(start, edits[0].rule)
-        taken = {offset for edit in self.edits for offset in (edit.start, edit.end - 1) if self.shifts}
         for start, (shift, rule) in self.shifts.items():
             end = start + len(self._indent(start))
-            if end - 1 not in taken:
-                yield Edit(self.path, end + min(shift, 0), end, b" " * shift, EditKind.LAYOUT, rule)
+            yield Edit(self.path, end + min(shift, 0), end, b" " * shift, EditKind.LAYOUT, rule)
         if b"\\" in self.data and self.code.language_of(self.path) == "cpp":
             for start in self.lines.keys() | self.shifts.keys():
                 yield from self._keep_backslash(start)

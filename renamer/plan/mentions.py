@@ -17,6 +17,7 @@ from renamer.rules.rule import RuleKind
 from renamer.rules.symbols import ends_with
 
 _MEMBERS = (Kind.METHOD, Kind.FIELD, Kind.ENUMERATOR)
+_DOCUMENTED_BY_ENTRY = (Kind.PARAMETER, Kind.FIELD, Kind.CLASS, Kind.ENUMERATOR)
 _OTHER = "mentions something else"
 
 
@@ -88,7 +89,8 @@ class MentionJudge:
         for rename in self._by_name.get(found.name, ()):
             if rename.rule in numbers:
                 return rename.new, rename.rule
-        if words := [rule for rule in rules if rule.kind is RuleKind.WORDS]:
+        words = [rule for rule in rules if rule.kind is RuleKind.WORDS and rule.chooses(found.path)]
+        if words and not self.index.symbols(found.name):  # a key that no code is named after
             new, rule, rival = resolve_name(found.name, words)
             return None if rival else (new, rule.number)
         return None
@@ -119,7 +121,7 @@ class MentionJudge:
         namesakes = self._namesakes_of(name)[0]
         if fitting and not namesakes and (rename := self._agreed(fitting, name)):
             return rename
-        module = self._markup.current_module(found.start)
+        module = self._markup.current_scope(found.start)
         if reached := qualifier and self._look_up(found, (*qualifier, name), module):
             return self._agreed(reached, name) or _OTHER
         fitting = fitting or [symbol for symbol in known if qualifier and _in_order(qualifier, symbol.scope)]
@@ -139,14 +141,13 @@ class MentionJudge:
         name = found.name
         renamed = [rename.symbol for rename in self._by_name[name]]
         if mention.is_parameter:
-            renamed = [
-                symbol for symbol in renamed if symbol.kind in (Kind.PARAMETER, Kind.FIELD, Kind.CLASS)
-            ]
+            renamed = [symbol for symbol in renamed if symbol.kind in _DOCUMENTED_BY_ENTRY]
         is_distinct = not could_be_english(name)
         if is_distinct and not self._namesakes_of(name)[0]:
             return self._agreed(renamed, name) or self._by_name[name][0]
-        if reached := self._look_up(found, (name,), self._markup.current_module(found.start)):
-            return self._agreed(reached, name) or _OTHER
+        if reached := self._look_up(found, (name,), self._markup.current_scope(found.start)):
+            is_entry = not mention.is_parameter or is_distinct or reached[0].kind in _DOCUMENTED_BY_ENTRY
+            return (is_entry and self._agreed(reached, name)) or _OTHER
         fates = self._namesakes_of(name)[1].get(found.path, set())
         if len(fates) == 1 and not mention.is_parameter:
             return next(iter(fates)) or _OTHER
@@ -168,7 +169,7 @@ class MentionJudge:
         if own in LANGUAGES and (reached := self.code[own].look_up(parts, Place(found.path, found.start))):
             return reached
         for language in sorted({rename.symbol.language for rename in self._by_name[found.name]}):
-            for whole in {(*module, *parts): None, parts: None}:
+            for whole in dict.fromkeys([(*module, *parts), (*module[:-1], *parts), parts]):
                 if len(whole) > 1 and (reached := self.code[language].look_up(whole, None)):
                     return reached
         return ()

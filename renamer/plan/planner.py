@@ -27,7 +27,8 @@ class Planner:
     def scan(self) -> None:
         """Search for every old and new spelling in one pass. Later stages find the answers kept."""
         if self.only is None:
-            needles = {needle for rule in self.rules.renames for needle in old_needles(rule) or ()}
+            named = (rule for rule in self.rules.renames if rule.kind is not RuleKind.PATH)
+            needles = {needle for rule in named for needle in old_needles(rule) or ()}
             symbols = (rule for rule in self.rules.renames if rule.kind is RuleKind.SYMBOL)
             self.tree.holding(
                 needles | {rule.to.encode() for rule in symbols if rule.to and "*" not in rule.to}

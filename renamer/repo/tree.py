@@ -8,7 +8,8 @@ from pathlib import Path
 
 from renamer.model import RenamerError
 from renamer.repo.listing import list_files
-from renamer.repo.search import UTF16_MARKS, needle_finder
+from renamer.repo.reports import is_own_report
+from renamer.repo.search import UTF16_MARKS, is_binary, needle_finder
 from renamer.workers import spread
 
 CACHE_BYTES = 128 << 20  # a search keeps this much of what it reads
@@ -98,21 +99,22 @@ class Tree:
         if not needles:
             return {}
         find = needle_finder(needles)
+        keeps = len(paths) - len(self._contents) < FILES_WORTH_A_FORK
 
         def search(batch: Sequence[str]) -> tuple[dict[str, list[bytes]], set[str]]:
             found = {}
             for path in batch:
                 data = self._contents.get(path)
                 if data is None:
-                    data = self._load(path)
-                    if self._room > 0:
+                    data = self._load(path, text_only=True)
+                    if keeps and self._room > 0 and data:
                         self._contents[path] = data
                         self._room -= len(data)
-                if (held := find(data)) and path not in self._links:
+                if (held := find(data)) and path not in self._links and not is_own_report(data):
                     found[path] = held
             return found, self._links
 
-        if len(paths) - len(self._contents) < FILES_WORTH_A_FORK:
+        if keeps:
             return search(paths)[0]
         batches = [paths[start : start + 512] for start in range(0, len(paths), 512)]
         results = spread(search, batches, self.jobs)
@@ -123,12 +125,14 @@ class Tree:
         """This tree with some files replaced, added, or removed (None). Some may be symbolic `links`."""
         return _Overlay(self, changes, links)
 
-    def _load(self, path: str) -> bytes:
+    def _load(self, path: str, text_only: bool = False) -> bytes:
         try:
             descriptor = os.open(self._prefix + path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
             try:
                 data = os.read(descriptor, _CHUNK)
                 if len(data) == _CHUNK:
+                    if text_only and is_binary(data) and not data.startswith(UTF16_MARKS):
+                        return b""
                     data += os.read(descriptor, os.fstat(descriptor).st_size)
                 return data
             finally:
@@ -166,10 +170,10 @@ class _Overlay(Tree):
         self._links |= self._base._links - self._changes.keys()
         return _by_needle(needles, unchanged | self._search(needles, list(self._changes)))
 
-    def _load(self, path: str) -> bytes:
+    def _load(self, path: str, text_only: bool = False) -> bytes:
         data = self._base._contents.get(path)
         if data is None:
-            data = self._base._load(path)
+            data = self._base._load(path, text_only)
         if path in self._base._links:
             self._links.add(path)
         return data

@@ -12,7 +12,11 @@ _LITERAL_BLOCK = (
     rb"((?:\1[ \t]+[^ \t\n].*\n?|[ \t\r]*\n)*)"
 )
 _INDENTED_BLOCK = rb"(?m)^(?![ \t]|[-*+] |\d+\. )(.+)\n\r?\n((?:(?:    |\t).*\n?|\r?\n)+)"
-_CURRENT_MODULE = rb"(?m)^[ \t]*\.\. (?:py:|cpp:)?(?:currentmodule|module|namespace)::[ \t]*([\w.:]+)"
+_SPHINX_SCOPE = (
+    rb"(?m)^[ \t]*\.\. (?:py:|cpp:)?"
+    rb"(?:(currentmodule|(?:auto)?module|namespace)|(?:auto|doxygen)?(?:class|struct))"
+    rb"::[ \t]*([\w.:]+).*\n?((?:[ \t]+(?!\.\. (?:auto)?class::).*\n?|\r?\n)*)"
+)
 
 
 class Markup:
@@ -23,10 +27,10 @@ class Markup:
         index = bisect_right(self._blocks, (offset, len(self.data) + 1)) - 1
         return index >= 0 and offset < self._blocks[index][1]
 
-    def current_module(self, offset: int) -> tuple[str, ...]:
-        """The scope that Sphinx looks in first."""
-        index = bisect_right(self._modules, (offset, ())) - 1
-        return self._modules[index][1] if index >= 0 else ()
+    def current_scope(self, offset: int) -> tuple[str, ...]:
+        """The module, or the class within it, that Sphinx looks in first."""
+        index = bisect_right(self._scopes, offset, key=lambda scope: scope[0]) - 1
+        return self._scopes[index][1] if index >= 0 else ()
 
     @cached_property
     def _blocks(self) -> list[tuple[int, int]]:
@@ -49,6 +53,15 @@ class Markup:
         return merged
 
     @cached_property
-    def _modules(self) -> list[tuple[int, tuple[str, ...]]]:
-        found = re.finditer(_CURRENT_MODULE, self.data) if b".. " in self.data else ()
-        return [(match.start(), tuple(re.findall(r"\w+", match[1].decode()))) for match in found]
+    def _scopes(self) -> list[tuple[int, tuple[str, ...]]]:
+        """Each scope, with the offset from which it holds. That of a class lasts for its indented body."""
+        scopes: list[tuple[int, tuple[str, ...]]] = []
+        module: tuple[str, ...] = ()
+        for match in re.finditer(_SPHINX_SCOPE, self.data) if b".. " in self.data else ():
+            parts = tuple(re.findall(r"\w+", match[2].decode()))
+            if match[1]:
+                module = parts
+            else:
+                scopes.append((match.start(3), parts if len(parts) > 1 else module + parts))
+            scopes.append((match.end(2 if match[1] else 3), module))
+        return scopes

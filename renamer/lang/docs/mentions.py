@@ -13,12 +13,14 @@ _COMMAND = (
     r"|namespace|relates|relatesalso|memberof|extends|implements|throws?|exception|retval|c|p|a)"
     r"|\.\. [\w:]+::|\}[ \t;]*/[/*]+ *(?:end )?(?:of )?(?:namespace|class|struct|enum)?"
     r"|#[ \t]*(?:endif|else)[ \t]*/[/*]+[ \t!]*(?:(?:if|ifn?def|defined)\b[ (!]*)*"
-    r"|:raises?|<(?:tt|code)>)[ \t]*~?$"
+    r"|:raises?|:rtype:|:type \w+:|# type:.*|^\s+\w+ : |:(?:exclude-)?members:[\w, ]*|<(?:tt|code)>)"
+    r"[ \t]*~?$"
 )
 _PARAMETER_TAG = (
     r"(?:[@\\]t?param(?:\[[\w, ]*\])?[ \t]+(?:\w+, ?)*|:(?:param|type|arg|keyword|ivar)\b[^:]* )$"
 )
-_PARAMETER_ENTRY = r"(?: \([^)]*\):| ?:(?:\s|$))"
+_PARAMETER_ENTRY = r" \([^)]*\):| :(?:\s|$)|:\s+\S"
+_CALL_OR_SCOPE = r"\((?!e?s\)|[a-z]{2,}(?: [a-z]{2,})+\))|::\w"  # but not `name(s)` or `size(in bytes)`
 _FILE_ENDING = (
     r"[\w-]*\.(?:h|hh|hpp|hxx|inl|inc|c|cc|cpp|cxx|cu|cuh|cl|py|pyi|pyx|o|so"
     r"|md|rst|txt|json|html|cmake|sh)\b(?!\()"
@@ -49,14 +51,19 @@ def read_mention(markup: Markup, start: int, end: int) -> Mention:
     code_before = before if in_block else span
     is_parameter = bool(
         re.search(_PARAMETER_TAG, before)
-        or (before.isspace() and re.match(_PARAMETER_ENTRY, after) and not in_block)
+        or (
+            before.isspace()
+            and re.match(_PARAMETER_ENTRY, after)
+            and not (in_block or markup.path.endswith(".md"))
+        )
     )
     is_prose = in_block and re.search(r"\w.*(?:\s#\s|//\s)|^\s*#\s", before) is not None
     marked = (
         (code_before is not None and not is_prose)
         or is_parameter
         or joint not in ("", ":")
-        or re.match(r"\((?!e?s\))|::\w", after) is not None
+        or re.match(_CALL_OR_SCOPE, after) is not None
+        or (before.endswith((" #", " ::")) and before.lstrip().startswith(("//", "*", "/*")))
         or re.search(_COMMAND, lead) is not None
         or (before.endswith(("/*", "/* ")) and re.match(r" ?=? ?\*/", after) is not None)
     )
