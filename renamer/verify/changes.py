@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from renamer.lang.filetypes import language_of
-from renamer.model import Edit, EditKind, Plan, by_path, splice
+from renamer.lang.layout import ancestors
+from renamer.model import Edit, EditKind, Move, Plan, by_path, splice
+from renamer.rules.rule import Rules
 
 _LOGICAL_LINE_END = re.compile(rb"(?<!\\)(?<!\\\r)\n")
 _ARM = re.compile(rb"^[ \t]*#[ \t]*(?:else|elif|endif)", re.MULTILINE)
@@ -34,6 +36,21 @@ def changes_of(plan: Plan, leaving_out: EditKind | None = None) -> Changes:
             edits = sorted(edits + _line_directives(source, edits), key=lambda edit: (edit.start, edit.end))
         contents[moves.get(path, path)] = splice(source, edits)
     return Changes(moves, contents | dict(plan.created))
+
+
+def with_moves_made(plan: Plan, rules: Rules, moved: Mapping[str, str]) -> Plan:
+    """The plan as it would be if these moves, each of which has a `path` rule, were still to come."""
+    origins = {new: old for old, new in moved.items()}
+    numbers = {rule.old.rstrip("/"): rule.number for rule in rules.renames}
+    made = (
+        Move(old, new, next((numbers[path] for path in (old, *ancestors(old)) if path in numbers), 0))
+        for old, new in moved.items()
+    )
+    return plan._replace(
+        moves=tuple(sorted((*plan.moves, *made))),
+        edits=tuple(sorted(edit._replace(path=origins.get(edit.path, edit.path)) for edit in plan.edits)),
+        sources={origins.get(path, path): data for path, data in plan.sources.items()},
+    )
 
 
 def _line_directives(source: bytes, edits: Sequence[Edit]) -> list[Edit]:

@@ -1,14 +1,15 @@
 """Verifying a plan: build before and after in a scratch copy, and compare."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from renamer.lang.filetypes import is_document, language_of
 from renamer.model import Plan, RenamerError
+from renamer.repo.moved import moves_already_made
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 from renamer.verify.building import Built, build, judge_steps
-from renamer.verify.changes import Changes, changes_of
+from renamer.verify.changes import Changes, changes_of, with_moves_made
 from renamer.verify.loading import check_libraries, find_gpu
 from renamer.verify.methods import CMake, Direct, Job, Method, choose_method
 from renamer.verify.problems import Blame
@@ -24,12 +25,19 @@ from renamer.verify.toolchain import INSTALL_NVCC, build_environment, find_nvcc,
 _BUILD_VARIABLES = ("PATH", "CC", "CXX", "CUDACXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "CUDAFLAGS", "LDFLAGS")
 
 
-def verify(tree: Tree, rules: Rules, plan: Plan, *, jobs: int, progress: bool) -> Verification:
-    """Leaves the user's tree alone. An interrupt ends everything that this started."""
+def verify(
+    tree: Tree, rules: Rules, plan: Plan, *, jobs: int, progress: bool, moved: Mapping[str, str] = {}
+) -> Verification:
+    """Leaves the user's tree alone. An interrupt ends everything that this started.
+
+    `moved` holds the moves that the user has made with `git mv`; "before" is the tree without them.
+    """
+    if moved:
+        tree, plan = moves_already_made(tree)[0], with_moves_made(plan, rules, moved)
     if not plan.changes_anything:
         return Verification("The rules change nothing, so there is nothing to verify.")
     try:
-        with terminations_interrupt(), open_scratch(tree.root.resolve()) as scratch:
+        with terminations_interrupt(), open_scratch(tree.root.resolve(), moved) as scratch:
             changes = changes_of(plan)
             reached = includers(tree, {*changes.paths, *redeclarers(tree, plan)})
             job = Job(tree, rules, plan, scratch, reached, _environment(scratch), jobs)

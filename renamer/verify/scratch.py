@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
@@ -41,8 +41,9 @@ def walk(root: Path) -> Iterator[str]:
 
 
 class Scratch:
-    def __init__(self, origin: Path, home: Path) -> None:
-        self.origin, self.home = origin, home
+    def __init__(self, origin: Path, home: Path, moved: Mapping[str, str]) -> None:
+        """Files that the user has `moved` already are copied back to their old paths."""
+        self.origin, self.home, self._moved = origin, home, moved
         self.root = home / "tree"
         self._stamps: dict[str, list[int]] = {}
         self._manifest = home / "manifest.json"
@@ -64,7 +65,10 @@ class Scratch:
     def fill(self, paths: Iterable[str], recipe: str) -> set[str]:
         """Bring the "before" side up to date. Returns what changed under the products that it keeps."""
         before = self.home / Side.BEFORE
-        self._stamps = {path: stamp for path in paths if (stamp := _stamp(self.origin / path))}
+        arrived = set(self._moved.values()) - self._moved.keys()
+        self._stamps = {
+            path: stamp for path in paths if path not in arrived and (stamp := _stamp(self._source(path)))
+        }
         known = self._known_stamps(recipe)
         removed = known.keys() - self._stamps.keys()
         changed = {path for path, stamp in self._stamps.items() if known.get(path) != stamp}
@@ -122,13 +126,16 @@ class Scratch:
             return True
         return any(path.endswith(_SELF_TRACKING) for path in walk(self.home / Side.BEFORE))
 
+    def _source(self, path: str) -> Path:
+        return self.origin / self._moved.get(path, path)
+
     def _copy(self, paths: Iterable[str], side: Path) -> None:
         side.mkdir(exist_ok=True)
         for path in paths:
             self._copy_file(path, side, path)
 
     def _copy_file(self, path: str, side: Path, new_path: str) -> None:
-        source, copy = self.origin / path, side / new_path
+        source, copy = self._source(path), side / new_path
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.unlink(missing_ok=True)
         if source.is_symlink():
@@ -145,7 +152,7 @@ class Scratch:
 
 
 @contextmanager
-def open_scratch(origin: Path) -> Iterator[Scratch]:
+def open_scratch(origin: Path, moved: Mapping[str, str]) -> Iterator[Scratch]:
     """Waits while another run verifies the same project."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "renamer" / "verify"
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -157,7 +164,7 @@ def open_scratch(origin: Path) -> Iterator[Scratch]:
         if not os.fstat(marker.fileno()).st_size:
             marker.write(os.fsencode(origin))
             marker.flush()
-        scratch = Scratch(origin, home)
+        scratch = Scratch(origin, home, moved)
         for left_by_a_crash in (scratch.root, home / Side.AFTER):
             _remove_tree(left_by_a_crash)
         try:

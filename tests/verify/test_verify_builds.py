@@ -6,8 +6,10 @@ import subprocess
 import pytest
 from verifying import needs, outcomes
 
+from renamer.api import Project
 from renamer.model import EditKind
 from renamer.report.verification import as_json, render
+from renamer.verify.run import verify
 from renamer.verify.toolchain import build_environment
 
 SOURCES = {
@@ -238,19 +240,31 @@ def test_a_configured_folder_that_git_does_not_ignore_is_not_built_in(sample, fo
     assert sample.verify({"side": "edge"}, build=f"cmake -B {folder} && make -C {folder}").passed
 
 
+def git(folder, *arguments):
+    identity = ["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def commit_all(folder):
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(folder, *arguments)
+
+
+def test_moves_already_made_are_compared_with_the_tree_before_them(sample):
+    sample.write(SOURCES)
+    commit_all(sample.root)
+    git(sample.root, "mv", "include/lib/area.h", "include/lib/shape.h")
+    project = Project(sample.root)
+    tree, rules, plan, _, moved = project.plan_moved(project.load_rules(required=False))
+
+    assert outcomes(verify(tree, rules, plan, jobs=1, progress=False, moved=moved).units) == REACHED
+
+
 def test_submodules_are_copied(sample):
-    identity = ["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "protocol.file.allow=always"]
     sample.write({"a.py": "first = 1\n", "vendor/kept.h": ""})
-    for folder, *arguments in (
-        ("vendor", "init"),
-        ("vendor", "add", "."),
-        ("vendor", "commit", "--no-gpg-sign", "-m", "Start"),
-        (".", "init"),
-        (".", "submodule", "add", "./vendor", "vendor"),
-    ):
-        subprocess.run(
-            ["git", *identity, *arguments], cwd=sample.root / folder, check=True, capture_output=True
-        )
+    commit_all(sample.root / "vendor")
+    git(sample.root, "init")
+    git(sample.root, "submodule", "add", "./vendor", "vendor")
 
     assert sample.verify({"first": "second"}, build="test -f vendor/kept.h").passed
 
