@@ -1,6 +1,6 @@
 """Time `renamer verify` on a one-header rename against two full builds, in a generated CMake project.
 
-python benchmarks/verify_speed.py [--units 120] [--reached 6] [--jobs N]
+python benchmarks/verify_speed.py [--units 100] [--reached 5] [--jobs N]
 """
 
 import argparse
@@ -86,8 +86,8 @@ def measure(folder: Path, kind: str, units: int, reached: int, jobs: str) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--units", type=int, default=120)
-    parser.add_argument("--reached", type=int, default=6, help="how many units include the renamed header")
+    parser.add_argument("--units", type=int, default=100)
+    parser.add_argument("--reached", type=int, default=5, help="how many units include the renamed header")
     parser.add_argument("--jobs", default=str(default_jobs()))
     options = parser.parse_args()
     print("| project | job | wall s | CPU s | faster, wall | faster, CPU |\n|---|---|---|---|---|---|")
