@@ -76,7 +76,7 @@ def respelled(spelling: str, old: str, new: str, old_base: str, new_base: str) -
         for candidate in (spelling, reshaped(spelling, old, new)):
             if joined(new_base, candidate) == new:
                 return candidate
-    shortest = relative(new, new_base)
+    shortest = relative(new, new_base) + "/" * spelling.endswith("/")
     return (
         "./" + shortest
         if spelling.startswith("./") and shortest.split("/")[0] not in (".", "..")

@@ -26,9 +26,9 @@ from renamer.rules.paths import patterns_of
 from renamer.rules.rule import RuleKind, Rules
 
 COMPILED = CPP_SOURCES | {"s", "S", "m"}
-OBJECTS = ("o", "obj", "lo")
+OBJECTS = ("o", "obj", "lo", "d")
 PAGES = ("md", "rst")
-_FEW_NEEDLES = 12  # with more in one file, reading it whole is quicker than seeking each
+_FEW_NEEDLES = 200  # with more in one file, reading it whole is quicker than seeking each
 
 
 class Shift:
@@ -153,7 +153,7 @@ class Shift:
                 needles.add(name_of(new))
             if extension[1:] in COMPILED:
                 needles.update(f"{stem}.{kind}" for kind in OBJECTS)
-            elif extension[1:] in PAGES:
+            elif extension[1:] in (*PAGES, "cmake"):
                 needles.add(stem)
         return needles | {needle.replace(" ", space) for needle in needles for space in ("%20", "\\ ")}
 

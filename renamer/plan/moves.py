@@ -39,7 +39,8 @@ def plan_moves(tree: Tree, rules: Rules, renames: Sequence[Rename]) -> tuple[Mov
     conflicts = [finding._replace(path=index.file_at(finding.path)) for finding in router.conflicts.values()]
     conflicts += _bring_companions(tree, rules, pending)
     conflicts += refusals(tree, pending)
-    earlier = [*_retired(tree, rules, concerned), *files_renamed_with(tree, rules, renames, index.spelling)]
+    staying = {path: candidates for path, candidates in concerned.items() if path not in pending}
+    earlier = [*_retired(tree, rules, staying), *files_renamed_with(tree, rules, renames, index.spelling)]
     retired = {move.old: move for move in earlier if move.new not in pending}
     return Moves(pending, retired | forwarding), conflicts
 

@@ -79,10 +79,7 @@ class Anchors:
 
     def _built_in(self, name: str) -> Base | None:
         if _OWN_FOLDER.fullmatch(name):
-            is_included = (
-                self._text.system is System.CMAKE and "SOURCE" in name and self._holder.endswith(".cmake")
-            )
-            return None if is_included else self.own
+            return self._working if "SOURCE" in name else self.own
         if _TOP_FOLDER.fullmatch(name):
             marked = (base for base in reversed(self.around) if self._is_top(base.old))
             return next(marked, self.around[-1])
@@ -91,6 +88,13 @@ class Anchors:
             declares = re.compile(rf'(?i)\bproject\s*\(\s*"?(?:{project}|\$)'.encode())
             return next((base for base in self.around if declares.search(self._list_file(base.old))), None)
         return None
+
+    @cached_property
+    def _working(self) -> Base:
+        """A `.cmake` file works in the folder of the list file that includes it, likely the nearest."""
+        if not self._holder.endswith(".cmake"):
+            return self.own
+        return next((base for base in self.around if self._list_file(base.old)), self.around[-1])
 
     def _is_top(self, folder: str) -> bool:
         name = {System.CMAKE: "CMakeLists.txt", System.SCRIPTED: "SConstruct"}.get(self._text.system)
@@ -117,7 +121,7 @@ class Anchors:
             return None
         first, _, rest = value.partition("/")
         if "$" not in first:
-            return self.fixed(joined(self.own.old, value))
+            return self.fixed(joined(self._working.old, value))
         base = self.of(first, depth)
         return base and (self.fixed(joined(base.old, rest)) if rest else base)
 

@@ -48,6 +48,17 @@ def is_file_tag(text: Text, mention: Mention) -> bool:
     return mention.setting is Setting.PROSE and _FILE_TAG.search(text.line_before(mention.start)) is not None
 
 
+def is_cmake_module(text: Text, mention: Mention) -> bool:
+    """The name in `include(Name)`."""
+    is_name = text.system is System.CMAKE and len(mention.parts) == 1 and "." not in mention.parts[0].name
+    return is_name and re.search(rb"(?i)^\s*include\s*\(\s*\Z", text.line_before(mention.start)) is not None
+
+
+def is_install_place(text: Text, mention: Mention) -> bool:
+    before = text.before(mention.start).rstrip(b' \t\r\n"')
+    return text.system is System.CMAKE and before.endswith((b"DESTINATION", b"INSTALL_INTERFACE:"))
+
+
 def is_message(text: Text, mention: Mention) -> bool:
     region = text.region_at(mention.start) if mention.setting is Setting.STRING else None
     if region is None:

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from renamer.lang.buildfiles.anchors import Anchors, Base
-from renamer.lang.buildfiles.mentions import VARIABLE, Mention, Scanner
+from renamer.lang.buildfiles.mentions import VARIABLE, Mention, Part, Scanner
 from renamer.lang.buildfiles.systems import System, build_files
+from renamer.lang.buildfiles.targets import glob_regex
 from renamer.lang.buildfiles.text import Setting, Text
 from renamer.lang.filetypes import language_of
 from renamer.lang.layout import ancestors, folder_of, joined, name_of, starting, stem_of
@@ -19,7 +19,10 @@ _RECURSIVE = re.compile(rb"GLOB_RECURSE|glob_recurse|rglob|rwildcard")
 _FIND = re.compile(rb"""\bfind\s+([^|;]*?)\s*-[^|;]*["'\\]\Z""")
 _COMPILES = re.compile(rb"\b(?:nvcc|hipcc|gcc|clang|cc)\b|\+\+\s|\$[({]?(?:CC|CXX|NVCC)\b")
 _ASSIGNED = re.compile(rb"(?i:GLOB(?:_RECURSE)?)[\s(]+(\w+)|(\w+)\s*[+:?]?=")
-_FIX = "widen the glob first, or answer `keep` to move the file and leave the glob"
+_SIGN = re.compile(  # of a pattern for source files
+    rb"""\*[\w-]*\.(?:[chimpt*{]|\w*\*)|\*(?<=[\w/"'.*]\*)(?![^"')\s])|[})]\.[chp]|%s\.[chp]"""
+)
+_WHOLE_FOLDER = re.compile(rb"(?i:aux_source_directory)\s*\(\s*(\S+)")
 
 
 class _Glob(NamedTuple):
@@ -32,25 +35,30 @@ class _Glob(NamedTuple):
 
 def lost_files(relocation: Relocation, scanner: Scanner) -> Iterator[Finding]:
     shift = relocation.pending
-    sources = sorted(path for path in shift.moves if language_of(path))
-    extensions = {re.escape(path.rpartition(".")[2]) for old in sources for path in (old, shift.after(old))}
-    ending = rf"\.(?:{'|'.join(sorted(extensions))}|\w*[*{{][\w,}}]*)(?!\w)"
-    candidate = re.compile(
-        os.fsencode(rf"""\*(?:[\w-]*{ending}|(?<=[\w/"'.*]\*)(?![^"')\s]))|[}})]{ending}|%s{ending}""")
-    )
-    folders = {folder for path in sources for folder in ancestors(path)}
-    for path in build_files(relocation.tree.paths) if sources else ():
-        data = relocation.tree.read(path)
-        if folder_of(path) not in folders and b"*" not in data:
+    moved = sorted(path for path in shift.moves if language_of(path))
+    folders = {folder for path in moved for folder in ancestors(path)}
+    for path in build_files(relocation.tree.paths if moved else sorted(shift.moves)):
+        data, sources = relocation.tree.read(path), moved
+        if path in relocation.travellers:  # its globs may lose the files that it leaves behind
+            sources = sorted({*moved, *filter(language_of, shift.start.under(folder_of(path)))})
+        elif folder_of(path) not in folders and b"*" not in data:
             continue
-        lines = sorted({line_around(data, match.start()) for match in candidate.finditer(data)})
         text = Text(path, data)
-        anchors = Anchors(text, path, shift)
-        mentions = (each for each in scanner.mentions(text, lines, _is_open) if each.setting is Setting.BUILD)
-        globs = [glob for mention in mentions for glob in _read(text, mention, anchors, shift)]
+        globs = list(_globs_in(text, scanner, Anchors(text, path, shift), shift))
         for glob in globs:
             if lost := _lost(glob, globs, sources, shift, text):
                 yield _finding(text, glob, lost, shift)
+
+
+def _globs_in(text: Text, scanner: Scanner, anchors: Anchors, shift: Shift) -> Iterator[_Glob]:
+    lines = sorted({line_around(text.data, match.start()) for match in _SIGN.finditer(text.data)})
+    for mention in scanner.mentions(text, lines, _is_open):
+        if mention.setting is Setting.BUILD:
+            yield from _read(text, mention, anchors, shift)
+    for match in _WHOLE_FOLDER.finditer(text.data) if text.system is System.CMAKE else ():
+        for mention in scanner.mentions(text, [match.span(1)], bool):
+            parts = [*mention.parts, Part(mention.end, mention.end, "*.{c,cc,cpp,cxx,cu}")]
+            yield from _read(text, mention._replace(parts=parts), anchors, shift)
 
 
 def _is_open(token: bytes) -> bool:
@@ -96,19 +104,9 @@ def _bases(mention: Mention, anchors: Anchors, has_folders: bool) -> list[Base]:
     return [anchors.own, *anchors.around[1:]]
 
 
-@cache
-def _regex(glob: str) -> re.Pattern[str]:
-    wildcards = {r"\*\*/": "(?:.*/)?", r"\*\*": ".*", r"\*": "[^/]*", r"\{": "(?:", r"\}": ")", ",": "|"}
-    if glob.count("{") != glob.count("}") or "{" not in glob:
-        wildcards = {mark: regex for mark, regex in wildcards.items() if "*" in mark}
-    return re.compile(
-        re.sub("|".join(map(re.escape, wildcards)), lambda mark: wildcards[mark[0]], re.escape(glob))
-    )
-
-
 def _lost(glob: _Glob, globs: Sequence[_Glob], sources: Sequence[str], shift: Shift, text: Text) -> list[str]:
     near = starting(sources, re.split(r"[*{]", glob.before)[0])
-    reached = [path for path in near if _regex(glob.before).fullmatch(path)]
+    reached = [path for path in near if glob_regex(glob.before).fullmatch(path)]
     if not reached:
         return []
     if glob.spelled_out:
@@ -116,19 +114,16 @@ def _lost(glob: _Glob, globs: Sequence[_Glob], sources: Sequence[str], shift: Sh
         return [path for path in listed if shift.after(path) != joined(folder_of(glob.after), name_of(path))]
     fellows = [other.after for other in globs if other.group == glob.group]
     return [
-        path for path in reached if not any(_regex(each).fullmatch(shift.after(path)) for each in fellows)
+        path for path in reached if not any(glob_regex(each).fullmatch(shift.after(path)) for each in fellows)
     ]
 
 
 def _finding(text: Text, glob: _Glob, lost: Sequence[str], shift: Shift) -> Finding:
-    more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
-    written = os.fsdecode(text.data[glob.mention.start : glob.mention.end])
-    rule = shift.moves[lost[0]].rule
+    files = lost[0] + (f" and {len(lost) - 1} more" if len(lost) > 1 else "")
+    reason = f"is a glob that would no longer reach {files}"
+    fix = "widen the glob first, or answer `keep` to move the file and leave the glob"
     if glob.spelled_out:
-        reason, fix = (
-            f"this may put together the path of {lost[0]}{more}",
-            "write that path out in full first",
-        )
-    else:
-        reason, fix = f"this glob would no longer reach {lost[0]}{more}", _FIX
+        reason, fix = f"may put together the path of {files}", "write that path out in full first"
+    written = os.fsdecode(text.data[glob.mention.start : glob.mention.end])
+    rule = shift.rule_for(lost[0], text.path)
     return Finding(text.path, glob.mention.start, written, reason, rule, "lost-by-glob", fix=fix)

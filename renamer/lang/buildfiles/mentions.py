@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from renamer.lang.buildfiles.systems import System
 from renamer.lang.buildfiles.text import Setting, Text
+from renamer.lang.layout import name_of
 
 VARIABLE = r"\$\{\{[^}\n]*\}\}|\$(?:ENV)?\{\w+\}|\$\(\w+\)|\$\w+|@\w+@|\{[\w.]*\}|%s"
 _LETTER = rb"(?!\xe2|\xe3\x80|\xef\xbc)[\xc3-\xf4][\x80-\xbf]*"  # beyond ASCII, but for punctuation
@@ -121,7 +122,7 @@ def _whole(text: Text, start: int, end: int) -> Mention | None:
     if not parts:
         return None
     lead = os.fsdecode(data[start : parts[0].start])
-    if data.endswith((b'"#', b"'#"), 0, start):
+    if name_of(text.path).lower().startswith("scons") and data.endswith((b'"#', b"'#"), 0, start):
         lead = "#"
     elif lead == "/" and _SUBSTITUTION_END.search(line := text.line_before(start)):
         lead = os.fsdecode(re.split(rb"""[=;]|\s(?="?\$(?!0|\{?BASH))""", line)[-1])

@@ -1,7 +1,6 @@
 """Keeping the paths in build files, documents, comments and strings in step with moved files."""
 
 import os
-import posixpath
 from collections.abc import Sequence
 
 from renamer.lang.buildfiles.anchors import Anchors
@@ -87,26 +86,32 @@ class _FileFollower:
                 )
                 return label.end()
         if label[2]:
-            self._leave(mention, "it names a target, or another package's file")
+            self._leave(mention, "refers to a target, or to another package's file")
         return label.end() if label[2] else 0
 
+    def _read(self, mention: Mention) -> tuple[Reading, Shift, str]:
+        """What a path named before an earlier run counts only if it names nothing as sure now."""
+        readings = []
+        for shift, holder, anchors in self._views:
+            readings.append((Reading(self._text, mention, holder, shift, anchors), shift, holder))
+            if all(_sureness(readings[-1][0].targets, mention)):
+                break
+        return max(readings, key=lambda each: _sureness(each[0].targets, mention))
+
     def _follow(self, mention: Mention) -> None:
-        readings = [
-            (Reading(self._text, mention, holder, shift, anchors), shift, holder)
-            for shift, holder, anchors in self._views
-        ]
-        # What a path named before an earlier run counts only if it names nothing as sure now.
-        reading, shift, holder = max(readings, key=lambda each: _sureness(each[0].targets, mention))
+        reading, shift, holder = self._read(mention)
         outcomes = [(target, reading.rewritten(target)) for target in reading.targets]
         changed = [(target, names) for target, names in outcomes if names != mention.names]
         if split := next((each.old for each in reading.targets if each.old in shift.split_folders), None):
             rule = shift.split_folders[split].rule
-            self._doubt(mention, reading, f"the files of {split} do not all go to one folder", rule, None)
+            self._doubt(
+                mention, reading, f"refers to {split}, whose files do not all go to one folder", rule, None
+            )
         elif changed:
             target, names = changed[0]
             edit = self._edit(mention, names, target, shift, holder)
             if len({tuple(names) for _, names in outcomes}) > 1:
-                reason = "it may name " + " or ".join(each.source for each in reading.targets[:3])
+                reason = "may refer to " + " or ".join(each.source for each in reading.targets[:3])
             else:
                 reason = reading.doubt(target)
             if reason:
@@ -114,9 +119,9 @@ class _FileFollower:
             else:
                 self._proposal.edits.append(edit)
         elif not reading.targets:
-            self._leave(mention, "it is no path to what moves")
+            self._leave(mention, "is not the path of what moves")
         elif all(each.old == each.new for each in reading.targets):
-            self._leave(mention, f"it names {reading.targets[0].source}")
+            self._leave(mention, f"refers to {reading.targets[0].source}")
 
     def _edit(
         self, mention: Mention, names: Sequence[str], target: Target, shift: Shift, holder: str
@@ -167,10 +172,12 @@ class _FileFollower:
             self._proposal.undecided.append(finding._replace(edit=edit, blocks=blocks, fix=fix))
 
     def _leave(self, mention: Mention, reason: str) -> None:
-        """Report a namesake of a moved file; of a moved folder, where it is not just a word of prose."""
+        """Report a namesake of what moves: if shaped like a path, or a whole literal."""
         name = mention.names[-1]
         rule = self._relocation.pending.namesakes.get(name)
-        if rule is not None and (posixpath.splitext(name)[1] or mention.setting is not Setting.PROSE):
+        region = self._text.region_at(mention.start) if mention.setting is Setting.STRING else None
+        is_literal = region is not None and region[:2] == (mention.start - 1, mention.end + 1)
+        if rule is not None and ("." in name or len(mention.parts) > 1 or is_literal):
             self._proposal.left.append(self._finding(mention, reason, rule, "other-file"))
 
 

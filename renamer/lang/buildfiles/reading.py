@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 
 from renamer.lang.buildfiles import contexts
 from renamer.lang.buildfiles.anchors import Anchors, Base, is_project_name
-from renamer.lang.buildfiles.mentions import Mention
+from renamer.lang.buildfiles.mentions import VARIABLE, Mention
 from renamer.lang.buildfiles.systems import System, is_entry_file
-from renamer.lang.buildfiles.targets import OPEN_PART, Target, Targets, stays_within
+from renamer.lang.buildfiles.targets import OPEN_PART, Target, Targets, glob_regex, stays_within
 from renamer.lang.buildfiles.text import Setting, Text
 from renamer.lang.cpp.include_system import is_standard_header
 from renamer.lang.layout import folder_of, is_within, joined, name_of, reshaped, respelled
-from renamer.lang.relocation import OBJECTS, Shift
+from renamer.lang.relocation import OBJECTS, PAGES, Shift
 
 _DOTS = (".", "..")
 _BRANCHES = ("main", "master", "HEAD", "dev", "develop", "trunk")
@@ -20,22 +20,19 @@ _BRANCHES = ("main", "master", "HEAD", "dev", "develop", "trunk")
 
 class Reading:
     def __init__(self, text: Text, mention: Mention, holder: str, shift: Shift, anchors: Anchors) -> None:
-        self._text, self._mention, self._holder, self._shift, self._anchors = (
-            text,
-            mention,
-            holder,
-            shift,
-            anchors,
-        )
+        self._text, self._mention, self._holder = text, mention, holder
+        self._shift, self._anchors = shift, anchors
         self._skipped: list[str] = []  # first parts that are no folders of the repository
         self._names = mention.names
         self._is_link = contexts.is_link(text, mention)
+        # The extensions that a tool adds by itself.
+        self._implied = PAGES if self._is_link else ("cmake",) * contexts.is_cmake_module(text, mention)
         self._is_object = self._names[-1].rpartition(".")[2] in OBJECTS and mention.setting is Setting.BUILD
         # Prose says which file it means, and not how to get there from here.
         self.is_descriptive = not self._is_link and (
             mention.setting is Setting.PROSE or contexts.is_message(text, mention)
         )
-        self.targets = self._find()
+        self.targets = self._find() or self._past_variable()
 
     def _find(self) -> list[Target]:
         mention, names, lead = self._mention, self._names, self._mention.lead
@@ -47,12 +44,26 @@ class Reading:
             return self._from_top()
         if lead:
             return self._from_variable(lead)
+        if self._implied == ("cmake",):
+            self.is_descriptive = True  # CMake looks for it in every folder of its module path
+            return self._search().anywhere()
         if self._is_lone_word() and not (self._is_link or contexts.takes_folder(self._text, mention)):
             return []
         return self._unanchored()
 
+    def _past_variable(self) -> list[Target]:
+        """The files that `src/${arch}/x.cc` may name."""
+        names = self._names
+        unknown = [index for index, name in enumerate(names[:-1]) if re.fullmatch(VARIABLE, name)]
+        if not unknown or self._mention.setting is not Setting.BUILD or "." not in names[-1]:
+            return []
+        on_the_way = {name for name in names[: unknown[0]] if name not in _DOTS}
+        self._skip(unknown[-1] + 1)
+        found = [each for each in self._search().anywhere() if on_the_way <= {*each.source.split("/")}]
+        return [each._replace(guessed=True) for each in found]
+
     def _search(self) -> Targets:
-        return Targets(self._shift, self._names, self._is_link, self._is_object)
+        return Targets(self._shift, self._names, self._implied, self._is_object)
 
     def _is_lone_word(self) -> bool:
         name, mention = self._names[0], self._mention
@@ -85,7 +96,11 @@ class Reading:
             return self._first([self._pattern_base()])
         if self._is_lone_word() and not self._is_link:
             return []  # /lib, /tmp
-        return self._first(self._anchors.around[::-1] if self._is_link else [Base("", "")])
+        if self._is_link:
+            return self._first(self._anchors.around[::-1])
+        found = self._first([Base("", "")])
+        may_be_route = self._mention.setting is Setting.STRING
+        return [each for each in found if not (may_be_route and each.is_folder)]
 
     def _pattern_base(self) -> Base:
         return Base("", "") if name_of(self._holder) == "CODEOWNERS" else self._anchors.own
@@ -130,6 +145,9 @@ class Reading:
             found = self._first(bases)
         if self._is_object and not found:
             return self._objects_elsewhere()
+        if len(self._names) == 1 and self._is_own_relative() and not self._is_link:
+            own = {start.old, *(base.old for base in anchors.searched)}
+            found = [each._replace(guessed=each.base.old not in own) for each in found]
         return found or self._anywhere()
 
     def _start(self) -> Base:
@@ -163,6 +181,8 @@ class Reading:
         if joined(target.old, rest[0]) in self._shift.submodules:
             return False
         if any(map(OPEN_PART.search, rest)):
+            if target.old == target.new and "*" not in "".join(rest) and not OPEN_PART.search(rest[-1]):
+                return False  # the file behind the variable may move
             return bool(named) or self._is_own_relative()
         if self._search().anywhere():
             return False
@@ -212,6 +232,8 @@ class Reading:
             new = target.new.split("/", min(depth, max(target.new.count("/") - 1, 0)))[-1]
         else:
             new = respelled(spelling, target.old, target.new, base.old, base.new)
+        if contexts.is_install_place(self._text, self._mention) and new.split("/")[0] != self._names[0]:
+            new = spelling  # `include` there is the installation's folder, and not the repository's
         return [*self._skipped, *([] if new == "." and rest else new.split("/")), *rest]
 
     def _goes_with_holder(self, target: Target) -> bool:
@@ -230,17 +252,32 @@ class Reading:
 
     def doubt(self, target: Target) -> str:
         """Why following this lone target would be a guess, or ""."""
-        if not target.guessed or self.is_descriptive:
+        if self.is_descriptive:
+            return ""
+        if self._gains_files(target):
+            return f"is a glob that would also reach what {target.new or 'the root'} holds already"
+        if not target.guessed:
             return ""
         is_bare = len(self._names) == 1
         if is_bare and not self._is_object and not self._lists_own_files(target):
-            return f"it may name {target.source}"
+            return f"may refer to {target.source}"
         keeps_folder = folder_of(target.new) == self._shift.folder_after(folder_of(target.old))
         if not stays_within(target) or (is_bare and not keeps_folder and not self._is_name_only(target)):
-            return f"it may name {target.source}, from a folder that is not known"
+            return f"may refer to {target.source}, from a folder that is not known"
         return ""
 
+    def _gains_files(self, target: Target) -> bool:
+        rest = self._names[target.length :]
+        if self._mention.setting is not Setting.BUILD or "*" not in "".join(rest) or target.old == target.new:
+            return False
+        reaches = glob_regex(joined(target.new, "/".join(rest))).fullmatch
+        return any(
+            reaches(path) and path not in self._shift.moves for path in self._shift.start.under(target.new)
+        )
+
     def _lists_own_files(self, target: Target) -> bool:
-        """A build file's bare names get their folder from VPATH, a prefix or a loop."""
+        """A build file's bare names get their folder from a prefix or a loop, and a script's from `cd`."""
+        if self._text.system is System.SHELL:
+            return b"cd " + os.fsencode(folder_of(target.source)) in self._text.data
         is_build = self._text.system in (System.CMAKE, System.MAKE, System.SCRIPTED)
         return is_build and not self._mention.lead and is_within(target.source, folder_of(self._holder))

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from renamer.lang.buildfiles.anchors import Base
 from renamer.lang.buildfiles.mentions import VARIABLE
 from renamer.lang.layout import UNKNOWN_FOLDER, folder_of, is_within, joined, name_of
-from renamer.lang.relocation import COMPILED, OBJECTS, PAGES, Shift
+from renamer.lang.relocation import COMPILED, OBJECTS, Shift
 
 OPEN_PART = re.compile(rf"[*%]|{VARIABLE}|\{{.*,.*\}}")  # stands for several names, or an unknown one
 _ANY_EXTENSION = re.compile(r"([^*{]+)\.(?:\*|\{([\w,]+)\})")
@@ -27,9 +28,9 @@ class Target(NamedTuple):
 
 
 class Targets:
-    def __init__(self, shift: Shift, names: Sequence[str], pages: bool, objects: bool) -> None:
+    def __init__(self, shift: Shift, names: Sequence[str], implied: Sequence[str], objects: bool) -> None:
         self._shift, self._layout, self._names = shift, shift.start, names
-        self._pages, self._objects = pages, objects
+        self._implied, self._objects = implied, objects
 
     def whole(self, base: Base) -> list[Target]:
         """Those that the whole path names."""
@@ -83,8 +84,8 @@ class Targets:
         stem, extension = posixpath.splitext(name)
         if self._objects and extension[1:] in OBJECTS:
             return [stem] * ("." in stem) + [f"{stem}.{kind}" for kind in sorted(COMPILED)]
-        if self._pages:
-            return [f"{name.removesuffix('.html')}.{kind}" for kind in PAGES]
+        if self._implied:
+            return [f"{name.removesuffix('.html')}.{kind}" for kind in self._implied]
         if match := _ANY_EXTENSION.fullmatch(name):
             kinds = match[2].split(",") if match[2] else self._shift.extensions_of(match[1])
             return [f"{match[1]}.{kind}" for kind in kinds]
@@ -98,6 +99,14 @@ class Targets:
         else:
             new += path[len(source) :]
         return Target(source, path, new, base, len(self._names))
+
+
+@cache
+def glob_regex(glob: str) -> re.Pattern[str]:
+    source = re.escape(glob).replace(r"\*\*/", "(?:.*/)?").replace(r"\*\*", ".*").replace(r"\*", "[^/]*")
+    return re.compile(
+        re.sub(r"\\\{([\w,]+)\\\}", lambda braces: f"(?:{braces[1].replace(',', '|')})", source)
+    )
 
 
 def stays_within(target: Target) -> bool:

@@ -61,13 +61,13 @@ def _follow_in(
         changes = [relocation.guards.get(header) for header in _meant(includes, path, headers)]
         edits = [Edit(path, *match.span(1), each.new, EditKind.GUARD, each.rule) for each in changes if each]
         if not edits:
-            proposal.left.append(finding._replace(reason="it is another header's guard"))
+            proposal.left.append(finding._replace(reason="is another header's guard"))
         elif language_of(path) == "cpp" and _is_in_string(data, match.start(1)):
-            proposal.left.append(finding._replace(reason="it is in a string, which is data"))
+            proposal.left.append(finding._replace(reason="is in a string, which is data"))
         elif len(edits) == len(changes) and len({edit.new for edit in edits}) == 1:
             proposal.edits.append(edits[0])
         else:
-            reason = f"several headers have this guard: {', '.join(headers)}"
+            reason = f"is the guard of several headers: {', '.join(headers)}"
             proposal.undecided.append(finding._replace(reason=reason, code="shared-guard", edit=edits[0]))
 
 

@@ -15,6 +15,7 @@ from renamer.repo.tree import Tree
 
 _TEST = re.compile(rb"#\s*(?:ifndef\s+|if\s*\(?\s*!\s*defined[\s(]*)([\w$]+)")
 _DEFINITION = re.compile(rb"#\s*define[\s\\]+([\w$]+)[ \t]*(?:1|\(1\)|\1)?\s*(?:/[/*]|\Z)")
+_CODE = re.compile(rb"\n(?:namespace|class|struct|template|extern|static|typedef) ")  # no need to lex on
 _ENDIF = re.compile(rb"\s*#\s*endif")
 _GUARD_LIKE = re.compile(rb"(?i)_(h|hh|hpp|hxx|cuh|inl|inc|included|guard)(?:_|$)")
 _NEIGHBOURS_READ = 12
@@ -37,7 +38,8 @@ def _find_guard(data: bytes) -> re.Match[bytes] | None:
     """The first `#ifndef X` and `#define X` that no code precedes, and that is not a default setting."""
     tests: dict[bytes, re.Match[bytes]] = {}
     position = 3 if data.startswith(b"\xef\xbb\xbf") else 0
-    for start, end, kind in regions(data):
+    code = _CODE.search(data, max(data.find(b"#define"), 0))
+    for start, end, kind in regions(data[: code.start()] if code else data):
         if data[position:start].strip():
             break
         position = max(position, end)

@@ -11,6 +11,7 @@ from renamer.lang.filetypes import is_document, language_of
 from renamer.lang.layout import ancestors, folder_of, is_within, joined, name_of, relative, respelled
 from renamer.lang.relocation import Relocation, Shift
 from renamer.model import Edit, EditKind, Finding, Place, Proposal
+from renamer.repo.search import UTF16_MARKS
 
 _SOURCES_SAMPLED = 40
 _CHOICES_SHOWN = 3
@@ -50,6 +51,22 @@ class IncludeFollower:
                 live = is_cpp and is_live(data, include)
                 self._follow(_Site(path, include, live, prose=not live and (is_cpp or is_document(path))))
 
+    def refuse_utf16(self, path: str) -> None:
+        """Such a file cannot be edited, so it may not leave the headers that it names from its folder."""
+        shift, data = self._pending, self._relocation.tree.read(path)
+        if path not in shift.moves or language_of(path) != "cpp" or not data.startswith(UTF16_MARKS):
+            return
+        for include in written_includes(data.decode("utf-16", "replace").encode()):
+            header = joined(folder_of(path), include.spelling)
+            if header in shift.start and shift.after(header) != joined(
+                folder_of(shift.after(path)), include.spelling
+            ):
+                reason = f"is UTF-16, and its include of {header} would need an edit"
+                fix = "convert the file to UTF-8 first"
+                self._proposal.conflicts.append(
+                    Finding(path, 0, include.spelling, reason, shift.rule_for(path), "utf-16", fix=fix)
+                )
+
     def _follow(self, site: _Site) -> None:
         resolution = self._look_up(self.now, site.path, site)
         for shift, holder in islice(self._relocation.views(site.path), 1, None):
@@ -61,7 +78,7 @@ class IncludeFollower:
             self._keep_place(site)
         else:
             self._check_not_captured(site)
-            self._leave(site, "it names a header from outside the repository")
+            self._leave(site, "refers to a header from outside the repository")
 
     def _look_up(self, includes: Includes, holder: str, site: _Site) -> Resolution:
         spelling, angled = site.include.spelling, site.include.angled
@@ -117,7 +134,7 @@ class IncludeFollower:
         if not changed:
             self._check_same_header(site, old, found, shift, holder)
             if not any(each.path in shift.moves for each in found):
-                self._leave(site, f"it names {found[0].path}")
+                self._leave(site, f"refers to {found[0].path}")
             return
         header, spelling = changed[0]
         rule = shift.rule_for(header.path, holder)
@@ -126,12 +143,11 @@ class IncludeFollower:
             edit = Edit(
                 site.path, site.include.start - 1, site.include.end + 1, quoted, EditKind.INCLUDE, rule
             )
-            self._doubt(site, f"no known include folder holds {shift.after(header.path)}", shift, edit)
+            self._doubt(
+                site, f"cannot reach {shift.after(header.path)} from a known include folder", shift, edit
+            )
         elif len(set(spellings)) > 1 or resolution.or_outside:
-            choices = [each.path for each in found[:_CHOICES_SHOWN]] + [
-                "a library's header"
-            ] * resolution.or_outside
-            self._doubt(site, f"it may name {' or '.join(choices)}", shift, site.edit(spelling, rule))
+            self._doubt(site, _ambiguity(found, resolution.or_outside), shift, site.edit(spelling, rule))
         elif self._check_same_header(site, spelling, found, shift, holder):
             self._proposal.edits.append(site.edit(spelling, rule))
 
@@ -220,6 +236,11 @@ class IncludeFollower:
             return True
         final = self._final.look_up(shift.after(holder), spelling, site.include.angled)
         expected = {shift.after(each.path) for each in found}
+        if len(found) > 1 and final.found and not final.inferred:  # the move would settle it, perhaps wrongly
+            self._doubt(
+                site, _ambiguity(found), shift, site.edit(spelling, shift.rule_for(holder, *expected))
+            )
+            return False
         rivals = [each for each in final.found if each.path not in expected]
         if final.inferred and not all(self._is_known_base(each.base, site.path) for each in rivals):
             settled = self._is_known_base(found[0].base, site.path)
@@ -228,11 +249,11 @@ class IncludeFollower:
             return True
         rival = rivals[0].path
         rule = shift.rule_for(found[0].path, shift.end.origin(rival), holder)
-        reason = f"as {spelling}, this include would find {rival} instead of {shift.after(found[0].path)}"
+        reason = f"find {rival} instead of {shift.after(found[0].path)}"
         if final.inferred:
-            self._doubt(site, reason.replace(" would ", " may "), shift, site.edit(spelling, rule))
+            self._doubt(site, f"may {reason}", shift, site.edit(spelling, rule))
         else:
-            self._refuse(site, reason, rule, shift.end.origin(rival))
+            self._refuse(site, f"would {reason}", rule, shift.end.origin(rival))
         return False
 
     def _check_not_captured(self, site: _Site) -> None:
@@ -246,7 +267,7 @@ class IncludeFollower:
         if final.inferred and not is_searched and not self._is_known_base(base, site.path):
             return
         rule = shift.rule_for(shift.end.origin(rival), site.path)
-        reason = f"this include of {spelling} would find {rival} instead of a header from elsewhere"
+        reason = f"would find {rival} instead of a header from elsewhere"
         if self._is_outside_header(site):
             self._refuse(site, reason, rule, shift.end.origin(rival))
         else:
@@ -276,6 +297,11 @@ class IncludeFollower:
             reason, rule, "other-header", "choose another path, or spell the include in full first"
         )
         self._proposal.conflicts.append(finding._replace(related=(Place(rival),)))
+
+
+def _ambiguity(found: Sequence[Found], or_outside: bool = False) -> str:
+    choices = [each.path for each in found[:_CHOICES_SHOWN]] + ["a library's header"] * or_outside
+    return "may refer to " + " or ".join(choices)
 
 
 def _through_link(spelled: str, real: str, shift: Shift) -> str:

@@ -15,5 +15,7 @@ def follow_moves(tree: Tree, rules: Rules, moves: Moves) -> Proposal:
         includes = IncludeFollower(relocation, proposal)
         for path, spans in relocation.lines.items():
             includes.follow(path, spans)
+        for path in sorted(relocation.travellers):
+            includes.refuse_utf16(path)
         proposal.extend(follow_guards(relocation, includes.now))
     return proposal
