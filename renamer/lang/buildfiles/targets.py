@@ -63,7 +63,8 @@ class Targets:
         names = self._names
         fixed = next((names[:index] for index, name in enumerate(names) if OPEN_PART.search(name)), ())
         places = self._layout.folders_named(fixed[-1]) if fixed else ()
-        return [target for base in self._bases(places, fixed) for target in self.folders(base)]
+        found = [target for base in self._bases(places, fixed) for target in self.folders(base)]
+        return found if any(target.old != target.new for target in found) else []
 
     def _bases(self, places: Sequence[str], names: Sequence[str]) -> list[Base]:
         folders = "".join(f"/{name}" for name in names[:-1] if name not in (".", ".."))

@@ -1,36 +1,20 @@
-"""Respelling includes so that each keeps the header that it has."""
+"""Each include keeps the header that it has, or the reason why it may not is reported."""
 
 import os
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import islice
 
+from renamer.lang.cpp.include_spelling import Site, Speller
 from renamer.lang.cpp.include_system import is_installed_header, is_standard_header
-from renamer.lang.cpp.includes import Found, Include, Includes, Resolution, is_live, written_includes
+from renamer.lang.cpp.includes import Found, Includes, Resolution, is_live, written_includes
 from renamer.lang.filetypes import is_document, language_of
-from renamer.lang.layout import ancestors, folder_of, is_within, joined, name_of, relative, respelled
+from renamer.lang.layout import ancestors, folder_of, joined, name_of, relative, respelled
 from renamer.lang.relocation import Relocation, Shift
 from renamer.model import Edit, EditKind, Finding, Place, Proposal
 from renamer.repo.search import UTF16_MARKS
 
-_SOURCES_SAMPLED = 40
 _CHOICES_SHOWN = 3
 _SET_INCLUDE_DIRS = "set `include-dirs` in the rules"
-
-
-class _Site(NamedTuple):
-    path: str
-    include: Include
-    live: bool  # the preprocessor reads it
-    prose: bool  # nothing reads it
-
-    def finding(self, reason: str, rule: int, code: str = "", fix: str = "") -> Finding:
-        return Finding(self.path, self.include.start, self.include.spelling, reason, rule, code, fix=fix)
-
-    def edit(self, spelling: str, rule: int) -> Edit:
-        return Edit(
-            self.path, self.include.start, self.include.end, os.fsencode(spelling), EditKind.INCLUDE, rule
-        )
 
 
 class IncludeFollower:
@@ -41,7 +25,7 @@ class IncludeFollower:
         self._earlier = Includes(tree, rules, relocation.retired.start)
         self._final = Includes(tree, rules, self._pending.end, self._pending.folder_after)
         self._old_names = {name_of(old): move for old, move in self._pending.moves.items()}
-        self._bases_used: dict[str, set[str]] = {}
+        self._speller = Speller(self.now, self._final, self._pending)
 
     def follow(self, path: str, spans: Sequence[tuple[int, int]]) -> None:
         data = self._relocation.tree.read(path)
@@ -49,7 +33,7 @@ class IncludeFollower:
         for start, end in spans:
             for include in written_includes(data, start, end):
                 live = is_cpp and is_live(data, include)
-                self._follow(_Site(path, include, live, prose=not live and (is_cpp or is_document(path))))
+                self._follow(Site(path, include, live, prose=not live and (is_cpp or is_document(path))))
 
     def refuse_utf16(self, path: str) -> None:
         """Such a file cannot be edited, so it may not leave the headers that it names from its folder."""
@@ -67,7 +51,7 @@ class IncludeFollower:
                     Finding(path, 0, include.spelling, reason, shift.rule_for(path), "utf-16", fix=fix)
                 )
 
-    def _follow(self, site: _Site) -> None:
+    def _follow(self, site: Site) -> None:
         resolution = self._look_up(self.now, site.path, site)
         for shift, holder in islice(self._relocation.views(site.path), 1, None):
             if self._follow_stale(site, resolution, shift, holder):
@@ -80,7 +64,7 @@ class IncludeFollower:
             self._check_not_captured(site)
             self._leave(site, "refers to a header from outside the repository")
 
-    def _look_up(self, includes: Includes, holder: str, site: _Site) -> Resolution:
+    def _look_up(self, includes: Includes, holder: str, site: Site) -> Resolution:
         spelling, angled = site.include.spelling, site.include.angled
         if site.include.skips_own:
             inferred = includes.infer(folder_of(holder), spelling, angled)
@@ -100,7 +84,7 @@ class IncludeFollower:
         tree = self._relocation.tree
         return path + ".in" in tree or (path not in tree and tree.read(path) != b"")
 
-    def _keep_place(self, site: _Site) -> None:
+    def _keep_place(self, site: Site) -> None:
         """Follow a relative path to what the tree does not list: a submodule's header, or a generated one."""
         spelling, shift = site.include.spelling, self._pending
         before, after = folder_of(site.path), folder_of(shift.after(site.path))
@@ -109,7 +93,7 @@ class IncludeFollower:
         if new != spelling:
             self._proposal.edits.append(site.edit(new, shift.rule_for(site.path, *ancestors(old))))
 
-    def _follow_stale(self, site: _Site, current: Resolution, shift: Shift, holder: str) -> bool:
+    def _follow_stale(self, site: Site, current: Resolution, shift: Shift, holder: str) -> bool:
         """Follow an include that names nothing now, but did before an earlier run."""
         if current.found and current.found[0].path in self._relocation.moves.retired:
             current = Resolution()  # it names the alias that the run left behind
@@ -118,7 +102,9 @@ class IncludeFollower:
         earlier = self._look_up(self._earlier, holder, site)
         if not earlier.found or earlier.or_outside or self._is_outside_header(site):
             return False
-        if current.found and (earlier.inferred or self._is_known_base(current.found[0].base, site.path)):
+        if current.found and (
+            earlier.inferred or self._speller.is_known_base(current.found[0].base, site.path)
+        ):
             return False
         if holder == site.path and not any(
             each.path in self._relocation.moves.retired for each in earlier.found
@@ -127,9 +113,9 @@ class IncludeFollower:
         self._keep_header(site, earlier, shift, holder)
         return True
 
-    def _keep_header(self, site: _Site, resolution: Resolution, shift: Shift, holder: str) -> None:
+    def _keep_header(self, site: Site, resolution: Resolution, shift: Shift, holder: str) -> None:
         found, old = resolution.found, site.include.spelling
-        spellings = [self._respell(site, each, shift, holder) for each in found]
+        spellings = [self._speller.respell(site, each, shift, holder) for each in found]
         changed = [(each, new) for each, new in zip(found, spellings, strict=True) if new != old]
         if not changed:
             self._check_same_header(site, old, found, shift, holder)
@@ -151,85 +137,8 @@ class IncludeFollower:
         elif self._check_same_header(site, spelling, found, shift, holder):
             self._proposal.edits.append(site.edit(spelling, rule))
 
-    def _respell(self, site: _Site, found: Found, shift: Shift, holder: str) -> str | None:
-        """None where `<>` can no longer reach the header."""
-        written = site.include.spelling
-        if found.path not in shift.moves and holder not in shift.moves and found.path.endswith("/" + written):
-            return written
-        new = self._spelling_from_base(site, written.replace("\\", "/"), found, shift, holder)
-        return new and new.replace("/", "\\") if "\\" in written else new
-
-    def _spelling_from_base(
-        self, site: _Site, spelling: str, found: Found, shift: Shift, holder: str
-    ) -> str | None:
-        old = joined(found.base, spelling)
-        new = shift.place_after(old) if old == found.path else _through_link(old, found.path, shift)
-        folder, base = folder_of(shift.after(holder)), shift.folder_after(found.base)
-        is_beside = not site.include.angled and found.base == folder_of(holder)
-        if is_beside and (beside := self._from_own_folder(site, spelling, old, new, found.base, folder)):
-            return beside
-        if is_within(new, base) or spelling.startswith("../"):
-            return respelled(spelling, old, new, found.base, base)
-        for other in self._other_bases(site, new, folder):
-            return relative(new, other)
-        return None if site.include.angled else respelled(spelling, old, new, found.base, folder)
-
-    def _from_own_folder(
-        self, site: _Site, spelling: str, old: str, new: str, base: str, folder: str
-    ) -> str | None:
-        """From the includer's new `folder`; None where a spelling from an include folder is more alike."""
-        beside = respelled(spelling, old, new, base, folder)
-        if spelling.startswith("../"):
-            return self._dotted(site.path, beside)
-        if beside == spelling or spelling.startswith("./") or "/" not in spelling + beside:
-            return beside
-        if beside.startswith("../"):
-            for entered in self._other_bases(site, new, folder):
-                if not is_within(old, entered):
-                    return relative(new, entered)
-        # A bare name is meant from the file's own folder, unless the settings say more.
-        may_use_base = is_within(new, base) and ("/" in spelling or self.now.search_path(site.path))
-        return None if may_use_base and self._is_known_base(base, site.path, folder) else beside
-
-    def _other_bases(self, site: _Site, new: str, folder: str) -> Iterator[str]:
-        if search := self._final.search_path(self._pending.after(site.path)):
-            return (
-                base
-                for base in (search.angled if site.include.angled else search.quoted)
-                if is_within(new, base)
-            )
-        return (base for base in ancestors(new) if self._final.is_searched(base, folder))
-
-    def _dotted(self, path: str, spelling: str) -> str:
-        """Write `./` where a `../` goes, if that is the file's habit."""
-        habit = not spelling.startswith(".") and any(
-            each.spelling.startswith("./") for each in self.now.of(path)
-        )
-        return "./" + spelling if habit else spelling
-
-    def _is_known_base(self, base: str, path: str, folder: str | None = None) -> bool:
-        """Whether this file, in `folder`, searches `base`: by its settings or its neighbours' includes."""
-        folder = folder_of(path) if folder is None else folder
-        if search := self.now.search_path(path):
-            return base in search.quoted
-        return self.now.is_searched(base, folder) or (
-            is_within(folder, base) and base in self._used_below(base, folder)
-        )
-
-    def _used_below(self, base: str, folder: str) -> set[str]:
-        if base not in self._bases_used:
-            near = chain(self.now.layout.under(folder), self.now.layout.under(base))
-            sources = (path for path in near if folder_of(path) != base and language_of(path) == "cpp")
-            self._bases_used[base] = {
-                found.base
-                for path in islice(sources, _SOURCES_SAMPLED)
-                for each in self.now.of(path)
-                for found in self.now.look_up(path, each.spelling, each.angled).found[:1]
-            }
-        return self._bases_used[base]
-
     def _check_same_header(
-        self, site: _Site, spelling: str, found: Sequence[Found], shift: Shift, holder: str
+        self, site: Site, spelling: str, found: Sequence[Found], shift: Shift, holder: str
     ) -> bool:
         """Report an include that would find another header first."""
         if not site.live or site.include.skips_own:
@@ -242,9 +151,11 @@ class IncludeFollower:
             )
             return False
         rivals = [each for each in final.found if each.path not in expected]
-        if final.inferred and not all(self._is_known_base(each.base, site.path) for each in rivals):
-            settled = self._is_known_base(found[0].base, site.path)
-            rivals = [each for each in rivals if not settled or self._is_known_base(each.base, site.path)]
+        if final.inferred and not all(self._speller.is_known_base(each.base, site.path) for each in rivals):
+            settled = self._speller.is_known_base(found[0].base, site.path)
+            rivals = [
+                each for each in rivals if not settled or self._speller.is_known_base(each.base, site.path)
+            ]
         if not rivals or (shift.retired and spelling == site.include.spelling):
             return True
         rival = rivals[0].path
@@ -256,7 +167,7 @@ class IncludeFollower:
             self._refuse(site, f"would {reason}", rule, shift.end.origin(rival))
         return False
 
-    def _check_not_captured(self, site: _Site) -> None:
+    def _check_not_captured(self, site: Site) -> None:
         """Report an include of a library's or a generated header that would find one of the repository's."""
         spelling, shift = site.include.spelling, self._pending
         final = self._final.look_up(shift.after(site.path), spelling, site.include.angled)
@@ -264,7 +175,7 @@ class IncludeFollower:
             return
         rival, base = final.found[0]
         is_searched = self._final.is_searched(base, folder_of(shift.after(site.path)))
-        if final.inferred and not is_searched and not self._is_known_base(base, site.path):
+        if final.inferred and not is_searched and not self._speller.is_known_base(base, site.path):
             return
         rule = shift.rule_for(shift.end.origin(rival), site.path)
         reason = f"would find {rival} instead of a header from elsewhere"
@@ -273,16 +184,16 @@ class IncludeFollower:
         else:
             self._doubt(site, reason, shift, site.edit(spelling, rule))
 
-    def _is_outside_header(self, site: _Site) -> bool:
+    def _is_outside_header(self, site: Site) -> bool:
         spelling = site.include.spelling
         generated = self._relocation.tree.named(name_of(spelling) + ".in")
         return bool(generated) or is_standard_header(spelling) or is_installed_header(spelling)
 
-    def _leave(self, site: _Site, reason: str) -> None:
+    def _leave(self, site: Site, reason: str) -> None:
         if move := self._old_names.get(name_of(site.include.spelling)):
             self._proposal.left.append(site.finding(reason, move.rule, "other-file"))
 
-    def _doubt(self, site: _Site, reason: str, shift: Shift, edit: Edit) -> None:
+    def _doubt(self, site: Site, reason: str, shift: Shift, edit: Edit) -> None:
         finding = site.finding(reason, edit.rule, "ambiguous-include", _SET_INCLUDE_DIRS)
         if site.prose:
             self._proposal.left.append(finding)
@@ -292,7 +203,7 @@ class IncludeFollower:
                 finding._replace(edit=edit if changes else None, blocks=not shift.retired)
             )
 
-    def _refuse(self, site: _Site, reason: str, rule: int, rival: str) -> None:
+    def _refuse(self, site: Site, reason: str, rule: int, rival: str) -> None:
         finding = site.finding(
             reason, rule, "other-header", "choose another path, or spell the include in full first"
         )
@@ -302,12 +213,3 @@ class IncludeFollower:
 def _ambiguity(found: Sequence[Found], or_outside: bool = False) -> str:
     choices = [each.path for each in found[:_CHOICES_SHOWN]] + ["a library's header"] * or_outside
     return "may refer to " + " or ".join(choices)
-
-
-def _through_link(spelled: str, real: str, shift: Shift) -> str:
-    """The new path of `real`, by way of the link to a folder that `spelled` passes through."""
-    link = next(folder for folder in ancestors(spelled) if folder in shift.start)
-    depth = spelled.count("/") - link.count("/")
-    target = shift.folder_after(next(islice(ancestors(real), depth - 1, None), ""))
-    new = shift.after(real)
-    return joined(shift.after(link), relative(new, target)) if is_within(new, target) else new
