@@ -11,10 +11,13 @@ _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 def settled_as_in(root: Path, commit: str, plan: Plan) -> Plan:
-    """Give undecided occurrences the answers that they got in `commit`, where their lines stood there."""
+    """Give undecided occurrences the answers that they got in `commit`, where their lines stood there.
+
+    Only those that still block remain undecided.
+    """
     paths = {finding.path for finding in plan.undecided if finding.blocks}
     if not paths:
-        return plan
+        return plan._replace(undecided=())
     moves = {move.old: move.new for move in plan.moves}
     old, new = tree_entries(root, commit + "^"), tree_entries(root, commit)
     before = read_entries(root, {path: old.get(path) for path in paths})

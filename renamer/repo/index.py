@@ -23,6 +23,12 @@ class Index:
                 found[path] = Entry(mode, blob)
         return found
 
+    def unwatched(self) -> set[str]:
+        """The files on disk whose changes git does not see: assume-unchanged and skip-worktree."""
+        tagged = git_fields(self.root, "ls-files", "-zv", env=self.env)
+        marked = (entry[2:] for entry in tagged if entry[0] in "hsS")
+        return {path for path in marked if os.path.lexists(self.root / path)}
+
     def put(self, entries: Mapping[str, Entry | None]) -> None:
         """Set or remove entries. Git forgets their flags and timestamps, and so looks at the files afresh."""
         kept = [f"{entry.mode} {entry.blob}\t{path}" for path, entry in entries.items() if entry]

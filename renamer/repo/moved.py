@@ -1,13 +1,12 @@
 """Moves already made with `git mv`: planned as if they were still to come, then taken out of the plan."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from renamer.model import Edit, Finding, Place, Plan, RenamerError
-from renamer.repo.files import folders_of
-from renamer.repo.plumbing import Difference, commit_id, differences, or_empty_tree, require_git
+from renamer.repo.answers import line_of
+from renamer.repo.plumbing import read_entries, tree_entries
+from renamer.repo.staged_moves import by_folder, staged_moves
 from renamer.repo.tree import Tree
 
 _Located = TypeVar("_Located", Edit, Finding, Place)
@@ -15,19 +14,30 @@ _Located = TypeVar("_Located", Edit, Finding, Place)
 
 def moves_already_made(tree: Tree) -> tuple[Tree, list[dict[str, str]]]:
     """The tree with the staged moves put back, and `path` rules that make them again."""
-    moves = _staged_moves(tree)
+    moves = staged_moves(tree)
     if not moves:
         fix = "move files with `git mv` first; if that is already committed, `git reset --soft HEAD^`"
         raise RenamerError("git has no staged moves", fix, status=2)
-    contents = {old: tree.read(new) for old, new in moves.items()}
+    before = _put_back(tree, moves, {})
+    return before, [{"path": old, "to": new} for old, new in by_folder(before, moves).items()]
+
+
+def _put_back(tree: Tree, moves: Mapping[str, str], contents: Mapping[str, bytes | None]) -> Tree:
+    returned = {old: tree.read(new) for old, new in moves.items()}
     links = [old for old, new in moves.items() if tree.is_link(new)]
-    before = tree.overlay(dict.fromkeys(moves.values()) | contents, links)
-    return before, [{"path": old, "to": new} for old, new in _by_folder(before, moves).items()]
+    return tree.overlay({**dict.fromkeys(moves.values()), **returned, **contents}, links)
 
 
-def without_moves_made(plan: Plan, tree: Tree) -> tuple[Plan, dict[str, str]]:
-    """Turn a plan for the tree of `moves_already_made` into one for the real tree, and those moves."""
-    made = _staged_moves(tree)
+def without_moves_made(
+    plan: Plan, tree: Tree, replan: Callable[[Tree], Plan] | None = None
+) -> tuple[Plan, dict[str, str]]:
+    """Turn a plan for the tree of `moves_already_made` into one for the real tree, and those moves.
+
+    `replan` plans the same rules for another tree.
+    """
+    made = staged_moves(tree)
+    if replan:
+        plan = _without_repairs_made(plan, tree, made, replan)
     planned = {move.old: move.new for move in plan.moves}
     for old, new in made.items():
         if planned.get(old) != new and not plan.conflicts:
@@ -55,83 +65,39 @@ def without_moves_made(plan: Plan, tree: Tree) -> tuple[Plan, dict[str, str]]:
     return real, made
 
 
-def _staged_moves(tree: Tree) -> dict[str, str]:
-    root = tree.root
-    require_git(root, "--moved")
-    head = or_empty_tree(root, commit_id(root, "HEAD"))
-    changes = differences(root, "diff-index", "--cached", head)
-    moves = _exact_moves(changes)
-    moves |= _edited_moves(root, head, moves)
-    # A path that still stands was not vacated, nor is one that stood before free, unless they move too.
-    gone = {change.path for change in changes if not change.after and change.path not in tree}
-    added = {change.path for change in changes if not change.before}
-    while True:
-        arrivals = set(moves.values())
-        whole = {
-            old: new
-            for old, new in sorted(moves.items())
-            if (old in gone or old in arrivals) and (new in added or new in moves) and new in tree
-        }
-        if whole == moves:
-            return whole
-        moves = whole
+def _without_repairs_made(
+    plan: Plan, tree: Tree, made: Mapping[str, str], replan: Callable[[Tree], Plan]
+) -> Plan:
+    """Spare the lines of moved files that already suit the new place: `../x.h` must not climb twice.
 
-
-def _edited_moves(root: Path, head: str, exact: Mapping[str, str]) -> dict[str, str]:
-    arrivals = set(exact.values())
-    return {
-        change.source: change.path
-        for change in differences(root, "diff-index", "--cached", "-M", "-l0", head)
-        if change.source != change.path and change.source not in exact and change.path not in arrivals
+    They are the lines that the same rules produce from the files as HEAD has them.
+    """
+    entries = tree_entries(tree.root, "HEAD")
+    committed = read_entries(tree.root, {old: entries[old] for old in made if old in plan.sources})
+    changed = {
+        old: data
+        for old, data in committed.items()
+        if data and data.splitlines() != plan.sources[old].splitlines()
+    }
+    if not changed:
+        return plan
+    repaired = {
+        path: set(data.splitlines()).difference(changed[path].splitlines())
+        for path, data in replan(_put_back(tree, made, changed)).edited_contents().items()
+        if path in changed
     }
 
+    def still_due(items: tuple[_Located, ...]) -> tuple[_Located, ...]:
+        return tuple(
+            item
+            for item in items
+            if item.path not in repaired
+            or line_of(plan.sources[item.path], item.start)[0] not in repaired[item.path]
+        )
 
-def _exact_moves(changes: list[Difference]) -> dict[str, str]:
-    """Pair equal contents. Git would pair the many empty `__init__.py` at random, and miss swaps."""
-    groups: dict[str, tuple[list[str], list[str]]] = {}
-    for path, before, after, _ in changes:
-        if not (before and after and before.blob == after.blob):
-            for side, entry in enumerate((before, after)):
-                if entry:
-                    groups.setdefault(entry.blob, ([], []))[side].append(path)
-    moves = {olds[0]: news[0] for olds, news in groups.values() if len(olds) == len(news) == 1}
-    folder_moves = {pair for old, new in moves.items() for pair in _folder_pairs(old, new)}
-    folder_moves |= {(old.rpartition("/")[0], new.rpartition("/")[0]) for old, new in moves.items()}
-
-    def likeness(pair: tuple[str, str]) -> tuple[bool, int, int]:
-        old, new = (path.split("/") for path in pair)
-        with_neighbours = not folder_moves.isdisjoint(_folder_pairs(*pair))
-        return with_neighbours, _shared(old[::-1], new[::-1]), _shared(*pair)
-
-    for olds, news in groups.values():
-        free = set(news)
-        for old, new in sorted(((old, new) for old in olds for new in news), key=likeness, reverse=True):
-            if old not in moves and new in free:
-                moves[old] = new
-                free.remove(new)
-    return moves
-
-
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
-    """The length of their common start."""
-    pairs = list(zip(one, other, strict=False))
-    return next((length for length, (a, b) in enumerate(pairs) if a != b), len(pairs))
-
-
-def _folder_pairs(old: str, new: str) -> Iterator[tuple[str, str]]:
-    """The moves of a folder that would explain this move of a file, innermost first."""
-    while True:
-        (old, _, old_name), (new, _, new_name) = old.rpartition("/"), new.rpartition("/")
-        if old_name != new_name or not old or not new:
-            return
-        yield old, new
-
-
-def _by_folder(before: Tree, moves: Mapping[str, str]) -> dict[str, str]:
-    """The same moves, with a folder in place of its files where they all went together."""
-    sizes = Counter(folder for path in before.paths for folder in folders_of([path]))
-    carried = Counter(pair for move in moves.items() for pair in _folder_pairs(*move))
-    whole = {pair for pair, count in carried.items() if count == sizes[pair[0]] > 1}
-    return dict(
-        [move, *(pair for pair in _folder_pairs(*move) if pair in whole)][-1] for move in moves.items()
+    return plan._replace(
+        edits=still_due(plan.edits),
+        left=still_due(plan.left),
+        undecided=still_due(plan.undecided),
+        conflicts=still_due(plan.conflicts),
     )

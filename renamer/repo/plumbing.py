@@ -38,7 +38,8 @@ class Difference(NamedTuple):
 
 
 def git_bytes(root: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
-    command = ["git", "-C", str(root), *arguments]
+    # With core.ignoreStat, git would take each entry that it is given for the file's content.
+    command = ["git", "-C", str(root), "-c", "core.ignoreStat=false", *arguments]
     done = subprocess.run(command, input=stdin, capture_output=True, env={**os.environ, **env}, check=False)
     if done.returncode:
         raise RenamerError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from renamer.model import Finding, Plan, RenamerError
 from renamer.repo.answers import line_of, settled_as_in
 from renamer.repo.files import File, Files
-from renamer.repo.index import relocated, scratch_index
+from renamer.repo.index import Index, relocated, scratch_index
 from renamer.repo.plumbing import Entry, differences, git_line, tree_entries
+from renamer.repo.sparse import with_hidden_files
 from renamer.repo.staged import snapshot
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
-_FIX_CONFLICT = "change that on the branch and commit, then run `renamer rebase` again"
 _FIX_UNDECIDED = "pass --undecided rename or --undecided keep, or mark the line `renamer: keep` and commit"
 
 
@@ -30,12 +30,12 @@ class _Obstacle(NamedTuple):
 
     identity: tuple[str, str, bytes]  # path, reason and text, which last from one commit to the next
     line: int
-    fix: str
 
 
 class _Step(NamedTuple):
     tree: str
-    obstacles: Sequence[_Obstacle]
+    conflicts: Sequence[_Obstacle]
+    undecided: Sequence[_Obstacle]
 
 
 class Replayer:
@@ -44,6 +44,7 @@ class Replayer:
     ) -> None:
         self._root, self._renames, self._make_plan = root, renames, make_plan
         self._working = Tree(root)
+        self._unwatched = Index(root).unwatched()
         self._steps: dict[tuple[str, int], _Step] = {}
 
     def missing_from(self, commit: str) -> list[int]:
@@ -60,18 +61,21 @@ class Replayer:
         return trees[-1] if trees else git_line(self._root, "rev-parse", commit + "^{tree}")
 
     def require_replayable(self, onto: str) -> None:
-        """Refuse if the branch's own lines cannot be renamed. What it inherited, upstream has dealt with."""
-        renames = range(len(self._renames))
-        found = [each for step in self._replay("HEAD", renames) for each in step.obstacles]
-        if not found:
-            return
-        base = git_line(self._root, "merge-base", "HEAD", onto)
-        inherited = Counter(each.identity for step in self._replay(base, renames) for each in step.obstacles)
-        own = Counter(each.identity for each in found) - inherited
-        if obstacles := [each for each in found if each.identity in own]:
-            lines = [f"  {each.identity[0]}:{each.line}: {each.identity[1]}" for each in obstacles]
-            cause = "\n".join(["the rename cannot be applied to this branch, so nothing was changed", *lines])
-            raise RenamerError(cause, "; ".join(dict.fromkeys(each.fix for each in obstacles)))
+        """Refuse unless the branch's last commit can be renamed whole."""
+        for number, rename in enumerate(self._renames):
+            *_, tip = self._replay("HEAD", range(number + 1))
+            if tip.conflicts:
+                fix = f"if upstream cleared that first, `git rebase {rename.commit[:12]}^`; else change the branch"
+                raise _refusal(rename, tip.conflicts, fix)
+            if tip.undecided:
+                # What the branch only inherited, upstream has dealt with.
+                *_, base = self._replay(git_line(self._root, "merge-base", "HEAD", onto), range(number + 1))
+                own = Counter(each.identity for each in tip.undecided)
+                own -= Counter(each.identity for each in base.undecided)
+                if own:
+                    raise _refusal(
+                        rename, [each for each in tip.undecided if each.identity in own], _FIX_UNDECIDED
+                    )
 
     def _replay(self, commit: str, renames: Sequence[int]) -> Iterator[_Step]:
         tree = git_line(self._root, "rev-parse", commit + "^{tree}")
@@ -84,15 +88,12 @@ class Replayer:
     def _step(self, tree: str, rename: RenameCommit) -> _Step:
         entries = tree_entries(self._root, tree)
         differing = {change.path for change in differences(self._root, "diff-index", tree)}
-        differing.update(path for path in entries if path not in self._working)
-        plan = self._make_plan(snapshot(self._working, entries, differing), rename.rules)
+        working, _ = with_hidden_files(self._working, rename.rules.exclude)
+        plan = self._make_plan(snapshot(working, entries, differing | self._unwatched), rename.rules)
         plan = settled_as_in(self._root, rename.commit, plan)
-        obstacles = [
-            *(_obstacle(plan, finding, _FIX_CONFLICT) for finding in plan.conflicts),
-            *(_obstacle(plan, finding, _FIX_UNDECIDED) for finding in plan.undecided if finding.blocks),
-            *_overwritten(plan, entries),
-        ]
-        return _Step(self._store(tree, entries, plan), obstacles)
+        conflicts = [_obstacle(plan, finding) for finding in plan.conflicts]
+        undecided = [_obstacle(plan, finding) for finding in plan.undecided]
+        return _Step(self._store(tree, entries, plan), conflicts, undecided)
 
     def _store(self, tree: str, entries: Mapping[str, Entry], plan: Plan) -> str:
         """Write the tree that results from the plan into git."""
@@ -110,17 +111,13 @@ class Replayer:
             return git_line(self._root, "write-tree", env=index.env)
 
 
-def _obstacle(plan: Plan, finding: Finding, fix: str) -> _Obstacle:
+def _obstacle(plan: Plan, finding: Finding) -> _Obstacle:
     data = plan.sources.get(finding.path, b"")
-    text = line_of(data, finding.start)[0].strip()
-    reason = f"`{finding.old}`: {finding.reason}"
-    return _Obstacle((finding.path, reason, text), data.count(b"\n", 0, finding.start) + 1, fix)
+    identity = finding.path, f"`{finding.old}`: {finding.reason}", line_of(data, finding.start)[0].strip()
+    return _Obstacle(identity, data.count(b"\n", 0, finding.start) + 1)
 
 
-def _overwritten(plan: Plan, entries: Mapping[str, Entry]) -> Iterator[_Obstacle]:
-    """A move may land on a file that upstream had deleted, unless the branch has changed that file."""
-    vacated = {move.old for move in plan.moves}
-    for move in plan.moves:
-        if move.new in entries and move.new not in vacated:
-            identity = move.new, f"{move.old} moves onto it", entries[move.new].blob.encode()
-            yield _Obstacle(identity, 1, _FIX_CONFLICT)
+def _refusal(rename: RenameCommit, obstacles: Sequence[_Obstacle], fix: str) -> RenamerError:
+    cause = f"the rename in {rename.commit[:12]} cannot be applied to this branch, so nothing was changed"
+    places = (f"  {path}:{line}: {reason}" for (path, reason, _), line in obstacles)
+    return RenamerError("\n".join((cause, *places)), fix)

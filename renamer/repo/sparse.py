@@ -15,8 +15,10 @@ def with_hidden_files(tree: Tree, excluded: Container[str]) -> tuple[Tree, froze
     if not (in_git(root) and (git_folder(root) / "info/sparse-checkout").exists()):
         return tree, frozenset()
     skipped = {entry[2:] for entry in git_fields(root, "ls-files", "-zt") if entry[0] == "S"}
+    skipped = skipped.difference(tree.paths, tree.removed)
+    if not skipped:
+        return tree, frozenset()
     entries = {path: entry for path, entry in Index(root).entries().items() if path in skipped}
-    entries = {path: entry for path, entry in entries.items() if path not in tree}
     # Reading what a partial clone lacks would fetch it, one file at a time.
     objects = git_line(root, "rev-list", "--objects", "--missing=print", "HEAD^{tree}").split("\n")
     missing = {line[1:] for line in objects if line.startswith("?")}

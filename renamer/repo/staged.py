@@ -21,8 +21,8 @@ def staged_tree(tree: Tree) -> tuple[Tree, list[str]]:
     head = or_empty_tree(root, commit_id(root, "HEAD"))
     staged = [change.path for change in differences(root, "diff-index", "--cached", head) if change.after]
     unstaged = {change.path for change in differences(root, "diff-files")}
-    # Staged files are always read from the index: a mark such as assume-unchanged can hide a difference.
-    return snapshot(tree, Index(root).entries(), unstaged.union(staged)), staged
+    index = Index(root)
+    return snapshot(tree, index.entries(), {*staged, *unstaged, *index.unwatched()}), staged
 
 
 def snapshot(tree: Tree, entries: Mapping[str, Entry], differing: Collection[str]) -> Tree:

@@ -1,0 +1,198 @@
+"""Whenever an apply or an undo stops, nothing is lost."""
+
+import errno
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import traceback
+
+import pytest
+from repositories import ENVIRONMENT, RENAMER, Repository
+
+import renamer.repo.commit  # noqa: F401  (imported before the forks, which would each import GitPython)
+from renamer.model import Edit, EditKind, Move, Plan, RenamerError
+from renamer.repo.apply import apply_plan
+from renamer.repo.journal import is_unfinished, require_settled
+from renamer.repo.undo import undo
+from renamer.rules.loader import rules_from_table
+
+FILES = {
+    "edited": "old",
+    "one": "1",
+    "two": "2",
+    "deep/er/tool": "old",
+    "file": "f",
+    "folder/x": "x",
+    "other": "",
+}
+MOVES = {
+    "one": "two",
+    "two": "one",
+    "deep/er/tool": "new/place/tool",
+    "file": "file/inner",
+    "folder/x": "folder",
+    "link": "new/link",
+}
+PLAN = Plan(
+    moves=tuple(Move(old, new, 0) for old, new in sorted(MOVES.items())),
+    edits=tuple(Edit(path, 0, 3, b"new", EditKind.CODE, 0) for path in ("deep/er/tool", "edited")),
+    created={"link": b"alias"},
+    renames=(),
+    left=(),
+    undecided=(),
+    conflicts=(),
+    notes={},
+    sources={"deep/er/tool": b"old", "edited": b"old"},
+)
+RULES = rules_from_table({"rename": [{"symbol": "old", "to": "new"}]})
+WRITING = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "os.symlink", "subprocess.Popen"}
+NEVER_STOPPED = 7
+
+
+def kill():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def press_ctrl_c():
+    raise KeyboardInterrupt
+
+
+def fill_disk():
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def stopped_at(step, stop, work, scratch):
+    """Do `work` in a child that calls `stop` before its nth write or git command. False if there is none."""
+    if pid := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        assert status in (0, NEVER_STOPPED, -signal.SIGKILL)
+        return status != NEVER_STOPPED
+    steps = itertools.count()
+
+    def watch(event, arguments):
+        writes = event in WRITING or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
+        if writes and (stop, event) != (fill_disk, "os.rmdir") and next(steps) == step:
+            stop()
+
+    try:
+        sys.modules["tempfile"].tempdir = str(scratch)
+        sys.addaudithook(watch)
+        work()
+        os._exit(NEVER_STOPPED if next(steps) <= step else 0)
+    except (RenamerError, KeyboardInterrupt):
+        os._exit(0 if next(steps) > step else 1)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    repository = Repository.create(tmp_path / "repository", FILES)
+    (repository.root / "deep/er/tool").chmod(0o750)
+    (repository.root / "deep").chmod(0o700)
+    (repository.root / "link").symlink_to("other")
+    repository.commit({})
+    repository.write({"other": "staged"})
+    repository.git("add", "other")
+    repository.write({"other": "unstaged", "untracked": "u"})
+    return repository
+
+
+@pytest.mark.parametrize("commit", [False, True], ids=["plain", "commit"])
+@pytest.mark.parametrize("stop", [kill, press_ctrl_c, fill_disk])
+def test_apply_stopped_at_every_step(repository, tmp_path, stop, commit):
+    root, old = repository.root, repository.state()
+
+    def apply():
+        apply_plan(root, PLAN, RULES, commit=commit)
+
+    apply()
+    new = repository.files()
+    undo(root)
+    for step in itertools.count():
+        if not stopped_at(step, stop, apply, tmp_path):
+            break
+        if is_unfinished(root):
+            assert stop is kill
+            with pytest.raises(RenamerError, match="interrupted"):
+                require_settled(root)
+        else:
+            assert repository.state() == old or repository.files() == new, step
+        undo(root)
+        assert repository.state() == old, step
+    assert step > 25
+    assert repository.files() == new
+
+
+@pytest.mark.parametrize("commit", [False, True], ids=["plain", "commit"])
+def test_undo_killed_at_every_step(repository, tmp_path, commit):
+    root, old = repository.root, repository.state()
+    for step in itertools.count():
+        apply_plan(root, PLAN, RULES, commit=commit)
+        new = repository.state()
+        if not stopped_at(step, kill, lambda: undo(root), tmp_path):
+            break
+        assert is_unfinished(root) or repository.state() in (old, new), step
+        undo(root)
+        assert repository.state() == old, step
+    assert step > 25
+    assert repository.state() == old
+
+
+def test_a_failed_apply_keeps_the_one_before_it_undoable(repository):
+    old = repository.state()
+    first = PLAN._replace(moves=(Move("untracked", "moved", 0),), edits=(), created={})
+    apply_plan(repository.root, first, RULES)
+    repository.hook("pre-commit", "exit 1")
+    with pytest.raises(RenamerError, match="rolled back"):
+        apply_plan(repository.root, PLAN, RULES, commit=True)
+    undo(repository.root)
+    assert repository.state() == old
+
+
+def test_kill_9_in_a_rename_of_3000_files(tmp_path):
+    uses = {
+        f"src/{n % 30}/f{n}.c": f'#include "api.h"\nint f{n}() {{ return old_sum(); }}\n' for n in range(3000)
+    }
+    rules = '[[rename]]\nsymbol = "old_sum"\nto = "new_sum"\n[[rename]]\npath = "src"\nto = "lib"\n'
+    repository = Repository.create(tmp_path, {**uses, "api.h": "int old_sum();\n", "renamer.toml": rules})
+    repository.write({"src/0/f0.c": "int uncommitted() { return old_sum(); }\n"})
+    old = repository.state()
+    with subprocess.Popen([*RENAMER, "apply", "-q"], cwd=tmp_path, env=ENVIRONMENT) as process:
+        while process.poll() is None and (tmp_path / "src/0/f0.c").exists():
+            pass
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert repository.files() != old[0]
+    for command in ("diff", "apply", "check", "verify"):
+        assert "renamer undo" in repository.renamer(command, status=1)
+    assert "interrupted" in repository.renamer("undo")
+    assert repository.state() == old
+
+
+def can_mount():
+    command = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", "/mnt"]
+    return shutil.which("unshare") and subprocess.run(command, capture_output=True).returncode == 0
+
+
+@pytest.mark.skipif(not can_mount(), reason="needs a mount namespace for a small disk")
+@pytest.mark.parametrize("kilobytes", [1200, 2400], ids=["journal", "files"])
+def test_a_full_disk(tmp_path, kilobytes):
+    source = Repository(tmp_path / "source")
+    padding = "// padding\n" * 9000
+    source.write({f"m{n}.c": f"int old_sum();\n{padding}" for n in range(10)})
+    (tmp_path / "disk").mkdir()
+    script = f"""
+        mount -t tmpfs -o size={kilobytes}k none ../disk && cp *.c ../disk || exit 9
+        "$@" -C ../disk apply old_sum new_sum
+        echo "status $?"
+        diff -r . ../disk
+    """
+    output = source.run("unshare", "-rm", "sh", "-c", script, "sh", *RENAMER)
+    assert "No space left on device; nothing was changed" in output
+    assert "status 1" in output

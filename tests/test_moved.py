@@ -1,0 +1,115 @@
+"""`--moved`: repairing what a plain `git mv` broke."""
+
+import os
+import sys
+
+import pytest
+from repositories import PROJECT, Repository
+
+from renamer.repo.moved import moves_already_made
+from renamer.repo.tree import Tree
+
+FILES = {
+    **PROJECT,
+    "lib/more.h": '#include "util.h"\n#include "../app/config.h"\n',
+    "app/config.h": "#define FAST 1\n",
+    "CMakeLists.txt": "add_executable(app app/main.cc lib/util.cc)\n",
+    "pkg/__init__.py": "",
+    "pkg/a/__init__.py": "",
+    "pkg/a/tool.py": "from ..b import other\n",
+    "pkg/b/__init__.py": "",
+    "pkg/b/other.py": "from pkg.a import tool\n",
+}
+
+
+@pytest.fixture
+def repository(tmp_path):
+    return Repository.create(tmp_path / "repository", FILES)
+
+
+def rules_of(repository):
+    return {rule["path"]: rule["to"] for rule in moves_already_made(Tree(repository.root))[1]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("lib/util.h", "app/sums.h"),
+        ("lib", "app/lib"),
+        ("pkg/a", "pkg/b/c"),
+        ("pkg/a/tool.py", "pkg/tool.py"),
+    ],
+)
+def test_the_result_is_that_of_a_path_rule(repository, tmp_path, old, new):
+    direct = Repository.create(tmp_path / "direct", FILES)
+    direct.renamer("apply", old, new)
+    repository.git("mv", old, new)
+    for _ in range(2):
+        repository.renamer("apply", "--moved")
+        assert repository.git("ls-files", "-d") == ""
+        assert {path: file for path, file in repository.files().items() if file[1] is not False} == {
+            path: file for path, file in direct.files().items() if file[1] is not False
+        }
+
+
+def test_the_patch_fits_the_moved_tree(repository):
+    repository.git("mv", "lib/util.h", "lib/sums.h")
+    repository.run("sh", "-c", '"$0" -m renamer diff --moved | git apply', sys.executable)
+    assert "#ifndef LIB_SUMS_H" in repository.read("lib/sums.h")
+    assert '"lib/sums.h"' in repository.read("app/main.cc")
+
+
+def test_commit_takes_the_moves_and_undo_stages_them_again(repository):
+    repository.git("mv", "lib", "core")
+    repository.write({"notes.txt": "staged\n"})
+    repository.git("add", "notes.txt")
+    before = repository.state()
+    repository.renamer("apply", "--moved", "--commit")
+    assert repository.status() == ["M  notes.txt"]
+    assert "core/util.cc" in repository.git("show", "HEAD:CMakeLists.txt")
+    repository.renamer("undo")
+    assert repository.state() == before
+
+
+def test_a_move_that_breaks_nothing_is_still_committed(repository):
+    repository.git("mv", "notes.txt", "app/notes.txt")
+    repository.renamer("apply", "--moved", "--commit")
+    assert repository.status() == []
+
+
+def test_a_file_that_was_edited_after_its_move(repository):
+    repository.git("mv", "lib/util.h", "lib/sums.h")
+    repository.write({"lib/sums.h": PROJECT["lib/util.h"] + "// more\n"})
+    repository.git("add", "-A")
+    assert "lib/sums.h" in repository.renamer("apply", "--moved", "--commit", status=1)
+    repository.renamer("apply", "--moved")
+    assert repository.read("lib/sums.h").startswith("#ifndef LIB_SUMS_H")
+    assert repository.read("lib/sums.h").endswith("// more\n")
+
+
+def test_empty_files_go_with_their_neighbours(repository):
+    repository.git("mv", "pkg/a", "pkg/z")
+    repository.git("mv", "pkg/b", "pkg/y")
+    assert rules_of(repository) == {"pkg/a": "pkg/z", "pkg/b": "pkg/y"}
+
+
+def test_swaps_and_chains(repository):
+    for old, new in [("lib/more.h", "lib/x.h"), ("lib/util.h", "lib/more.h")]:
+        repository.git("mv", old, new)
+    assert rules_of(repository) == {"lib/more.h": "lib/x.h", "lib/util.h": "lib/more.h"}
+    repository.git("mv", "lib/x.h", "lib/util.h")
+    assert rules_of(repository) == {"lib/more.h": "lib/util.h", "lib/util.h": "lib/more.h"}
+
+
+def test_a_moved_link_is_pointed_at_its_file_again(repository):
+    (repository.root / "link.txt").symlink_to("notes.txt")
+    repository.commit({})
+    repository.git("mv", "link.txt", "app/link.txt")
+    repository.renamer("apply", "--moved")
+    assert os.readlink(repository.root / "app/link.txt") == "../notes.txt"
+
+
+def test_a_copy_is_no_move(repository):
+    repository.write({"lib/copy.h": PROJECT["lib/util.h"], "lib/util.h": "changed\n"})
+    repository.git("add", "-A")
+    assert "git mv" in repository.renamer("apply", "--moved", status=2)
