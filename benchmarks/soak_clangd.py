@@ -20,7 +20,7 @@ class Clangd:
         self._root = root
         self._opened: set[str] = set()
         self._requests = 0
-        command = ["clangd", "--background-index=false", "--log=error", "--rename-file-limit=0", "-j=1"]
+        command = ["clangd", "--background-index=false", "--log=error", "-j=1"]
         self._server = subprocess.Popen(
             command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )

@@ -18,6 +18,7 @@ from renamer.model import Kind, Occurrence, Role
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from renamer.lang.python.program import Program
     from renamer.lang.python.source import Source
 
 CDEF_SUFFIX = ".cdef.h"
@@ -32,6 +33,10 @@ _COMPILED = {
     "RawKernel": ((0, "code"),),
     "RawModule": ((None, "code"),),
     "SourceModule": ((0, "source"),),
+}
+_EXPRESSIONS = {
+    "ElementwiseKernel": ((2, "operation"), (None, "loop_prep"), (None, "after_loop")),
+    "ReductionKernel": ((2, "map_expr"), (3, "reduce_expr"), (4, "post_map_expr")),
 }
 _CDEF = {"cdef": ((0, "csource"),)}
 
@@ -53,8 +58,31 @@ def bind_embedded(border: Border, hosts: Sequence[str]) -> None:
                 hits[path] = sorted(Hit(*found[1:4]) for found in strings)
             for found in strings:
                 border.drop(found)
-    if not hits:
-        return
+    if hits:
+        _bind(border, contents, hits)
+    for host in hosts:
+        if border.language_of(host) == "python":
+            _link_expressions(border, host)
+
+
+def _link_expressions(border: Border, host: str) -> None:
+    """CuPy pastes these into a kernel, after a preamble that declares what they call."""
+    program, data = border.python.program, border.tree.read(host)
+    for _, node, scope in arguments(program, host, _EXPRESSIONS):
+        spans = [string.byte_range for string, _ in sources_of_value(program, node, scope)]
+        for found in border.strings(host):
+            is_member = data.endswith((b".", b"->"), 0, found.start)
+            kinds = (
+                (Kind.FIELD, Kind.METHOD)
+                if is_member
+                else (Kind.FUNCTION, Kind.CLASS, Kind.MACRO, Kind.NAMESPACE)
+            )
+            declared = border.declared(found.name, "cpp", kinds)
+            if declared and any(start < found.start < end for start, end in spans):
+                border.put(as_use(found, declared, doubt="the type of the object is not known" * is_member))
+
+
+def _bind(border: Border, contents: dict[str, bytes], hits: dict[str, list[Hit]]) -> None:
     border.see(border.tree.overlay(contents))
     facts = border.cpp.bind(border.sought._replace(hits=hits))
     border.families += facts.families
@@ -104,13 +132,16 @@ def _made_up_files(border: Border, host: str) -> Iterator[tuple[str, list[Piece]
         return
     program = border.python.program
     source = program.source(host)
-    for suffix, sinks, found in ((CDEF_SUFFIX, _CDEF, []), (".cu", _COMPILED, list(_device_code(source)))):
+    for suffix, sinks, found in (
+        (CDEF_SUFFIX, _CDEF, []),
+        (".cu", _COMPILED, list(_device_code(program, source))),
+    ):
         for _, node, scope in arguments(program, host, sinks):
             found += [string for string, _ in sources_of_value(program, node, scope)]
         yield host + suffix, [_python_piece(source, string) for string in found]
 
 
-def _device_code(source: Source) -> Iterator[Node]:
+def _device_code(program: Program, source: Source) -> Iterator[Node]:
     """The strings that define a kernel or a device function, but for those that a test compares with."""
     seen = set()
     for mark in _DEVICE_MARK.finditer(source.data):
@@ -123,7 +154,9 @@ def _device_code(source: Source) -> Iterator[Node]:
         strings = [node for node in whole.named_children if node.type == "string"] or [whole]
         text = b"".join(_python_piece(source, node).text for node in strings)
         if _DEVICE_FUNCTION.search(text) and not _is_expectation(source, above(whole)):
-            yield from strings
+            while above(whole).type == "binary_operator" and field(above(whole), "operator").type == "+":
+                whole = above(whole)
+            yield from (joined for joined, _ in sources_of_value(program, whole, site.scope))
 
 
 def _is_expectation(source: Source, holder: Node) -> bool:

@@ -188,14 +188,16 @@ class Exports:
 
     def _link_override(self, found: Occurrence) -> None:
         """A Python method under a bound class goes with the bound method."""
+        from renamer.lang.python.families import Families
         from renamer.lang.python.values import Outside
 
         program = self._border.python.program
         scope = program.source(found.path).scope.at(found.start, found.end).scope
-        ancestors = program.classes.ancestors(scope) if found.targets[0].kind is Kind.METHOD else []
+        is_method = found.targets[0].kind is Kind.METHOD
+        related = Families(program).related_classes(scope, found.name) if is_method else []
         unread = [
             base.route
-            for base in ancestors
+            for base in related
             if isinstance(base, Outside) and program.libraries.has_member(base.route, found.name) is None
         ]
         bound = [self._reached(found.name, route, is_keyword=False)[0] for route in unread]

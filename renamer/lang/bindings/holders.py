@@ -23,7 +23,7 @@ CLASS_MAKERS = frozenset(
     }
     | {"bind_vector", "bind_map"}
 )
-_MODULE_MACROS = ("PYBIND11_MODULE", "PYBIND11_EMBEDDED_MODULE", "NB_MODULE", "BOOST_PYTHON_MODULE")
+MODULE_MACROS = ("PYBIND11_MODULE", "PYBIND11_EMBEDDED_MODULE", "NB_MODULE", "BOOST_PYTHON_MODULE")
 _IMPORTS = ("import", "import_", "PyImport_ImportModule")
 _CHAINED = re.compile(r"def(?!_submodule)\w*|value|export_values|impl")
 _CONVERSIONS = re.compile(r"move|borrow|steal|\w*cast|reinterpret_\w+|module_?|object|handle")
@@ -107,7 +107,7 @@ class Holders:
     def _parameter(self, parameter: Cursor, depth: int) -> Holder | None:
         assert parameter.outer
         function, first = parameter.outer.callee.text, parameter.outer.arguments()[0].text
-        if function in _MODULE_MACROS:
+        if function in MODULE_MACROS:
             return Holder(
                 Root.EXTENSION, self._built_from(parameter.path) if looks_like_macro(first) else (first,)
             )

@@ -9,13 +9,16 @@ from renamer.model import Kind, Role
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
-_SOURCE_IN_PYTHON = (b"__global__", b"__device__", b"__kernel", b"cdef(", b"set_source(", b"load_inline(")
+_SOURCE_IN_PYTHON = (
+    *(b"__global__", b"__device__", b"__kernel", b"cdef(", b"set_source(", b"load_inline("),
+    *(b"ElementwiseKernel(", b"ReductionKernel("),
+)
 _SOURCE_IN_CPP = (b"nvrtcCreateProgram", b"hiprtcCreateProgram", b"clCreateProgramWithSource")
 _PYTHON_IN_CPP = (
     *(b"pybind11", b"PYBIND11", b"nanobind", b"py::", b"nb::", b"torch/extension.h"),
     *(b"TORCH_LIBRARY", b"torch::Library", b"findSchema", b"PyObject", b"PyMethodDef"),
 )
-_TRAMPOLINES = (b"PYBIND11_OVER", b"NB_OVERRIDE")
+_QUOTING_MACROS = (b"PYBIND11_", b"NB_OVERRIDE", b"NB_MODULE", b"TORCH_LIBRARY")
 
 
 def link(tree: Tree, rules: Rules, sought: Sought, facts: Facts) -> Facts:
@@ -36,10 +39,10 @@ def link(tree: Tree, rules: Rules, sought: Sought, facts: Facts) -> Facts:
 def _link_extensions(border: Border) -> None:
     binders = border.with_strings("cpp", _PYTHON_IN_CPP)
     cython = [path for path in border.sought.hits if border.language_of(path) == "cython"]
-    trampolines = [
-        path for path in border.files if any(mark in border.tree.read(path) for mark in _TRAMPOLINES)
+    quoters = [
+        path for path in border.files if any(mark in border.tree.read(path) for mark in _QUOTING_MACROS)
     ]
-    if not (binders or cython or trampolines):
+    if not (binders or cython or quoters):
         return
     from renamer.lang.bindings.cython import bind_cython
     from renamer.lang.bindings.exports import Exports
@@ -51,7 +54,7 @@ def _link_extensions(border: Border) -> None:
         exports.add(bindings.exports(path))
     exports.add(bind_cython(border, cython))
     exports.declare()
-    bindings.link_uses([*binders, *trampolines], exports)
+    bindings.link_uses([*binders, *quoters], exports)
     link_operator_names(border, exports)
     exports.link_users()
 

@@ -12,7 +12,7 @@ from renamer.lang.python.values import Outside, Unknown
 from renamer.model import Kind, Occurrence, Role, Symbol
 
 _LIBRARY_CLASSES = ("CDLL", "PyDLL", "WinDLL", "OleDLL")
-_LOADS_A_LIBRARY = (b"DLL(", b"LoadLibrary(", b"load_library(", b"dlopen(")
+_LOADS_A_LIBRARY = (b"DLL(", b"LoadLibrary(", b"load_library(", b"dlopen(", b"cl.Program(")
 _BEFORE_C_TYPE = re.compile(rb"""\.(?:new|cast|sizeof|typeof|alignof|offsetof|callback)\(\s*["'][^"']*$""")
 
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from renamer.lang.bindings.border import Border, as_use
 from renamer.lang.bindings.cpp_calls import Cursor, calls_of, cursor_at
 from renamer.lang.bindings.exports import Export, Exports
-from renamer.lang.bindings.holders import ANY, CLASS_MAKERS, Holder, Holders, Root
+from renamer.lang.bindings.holders import ANY, CLASS_MAKERS, MODULE_MACROS, Holder, Holders, Root
 from renamer.lang.bindings.torch_ops import schema_export
 from renamer.model import Kind, Occurrence, Role, Symbol
+from renamer.rules.rule import RuleKind
+from renamer.rules.words import holds_words
 
 _METHODS = ("def", "def_static")
 _FIELDS = re.compile(r"def_(?:readwrite|readonly|property|rw|ro|prop)\w*")
@@ -99,6 +101,8 @@ class Bindings:
         if call is None or found.name not in (cursor.value, cursor.text):
             return found
         callee, index = call.callee.text, cursor.argument_index
+        if index == 0 and (callee in MODULE_MACROS or callee.startswith("TORCH_LIBRARY")):
+            return self._module_name(found)
         if macro := _OVERRIDE.fullmatch(callee):
             is_name = index == (0 if macro[1] == "NB_OVERRIDE" else 2)
             return self._override(found) if is_name else found
@@ -113,6 +117,19 @@ class Bindings:
         if called := _call_with_keyword(cursor):
             return self._passed_keyword(found, self._holders.of(called.step(-1)))
         return found
+
+    def _module_name(self, found: Occurrence) -> Occurrence:
+        """Python knows the module by this word, whatever it means in C++. The build spells it too."""
+        if any(target.kind in (Kind.MACRO, Kind.PARAMETER) for target in found.targets):
+            return found
+        movers = (rule for rule in self._border.rules.renames if rule.kind is RuleKind.WORDS and rule.files)
+        if self._border.tree.named(f"{found.name}.pyi") and any(
+            holds_words(r.old, found.name) for r in movers
+        ):
+            module = Symbol("python", (), found.name, Kind.NAMESPACE, found.path)
+            doubt = "its stub moves, but the build must give the module its new name"
+            return found._replace(role=Role.DECLARATION, targets=(module,), guess="", doubt=doubt)
+        return as_use(found, [Symbol("python", (), found.name, Kind.MODULE)])
 
     def _override(self, found: Occurrence) -> Occurrence:
         """A trampoline finds the Python method by this name, and may call the C++ one by it too."""
