@@ -175,6 +175,14 @@ class Relocation:
         if self.moves.retired:
             yield self.retired, self._earlier_paths.get(path, path)
 
+    def was_surely_at(self, old: str) -> bool:
+        """Whether a rule names this retired path. One that only fits a pattern may never have existed."""
+        move = self.moves.retired.get(old) or self.retired.folder_moves.get(old)
+        rule = self.rules.renames[move.rule] if move else None
+        if rule is None or rule.kind is not RuleKind.PATH or rule.case:
+            return False
+        return "*" not in name_of(rule.old).partition(".")[0]
+
     @cached_property
     def guards(self) -> dict[str, GuardChange]:
         return rebuilt_guards(

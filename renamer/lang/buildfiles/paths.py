@@ -91,12 +91,19 @@ class _FileFollower:
 
     def _read(self, mention: Mention) -> tuple[Reading, Shift, str]:
         """What a path named before an earlier run counts only if it names nothing as sure now."""
-        readings = []
-        for shift, holder, anchors in self._views:
-            readings.append((Reading(self._text, mention, holder, shift, anchors), shift, holder))
-            if all(_sureness(readings[-1][0].targets, mention)):
-                break
-        return max(readings, key=lambda each: _sureness(each[0].targets, mention))
+        shift, holder, anchors = self._views[0]
+        now = Reading(self._text, mention, holder, shift, anchors), shift, holder
+        sureness = _sureness(now[0].targets, mention)
+        if all(sureness) or len(self._views) == 1:
+            return now
+        shift, holder, anchors = self._views[1]
+        earlier = Reading(self._text, mention, holder, shift, anchors)
+        _, names_whole_path, _ = sureness
+        if names_whole_path and not any(
+            self._relocation.was_surely_at(each.source) for each in earlier.targets
+        ):
+            return now
+        return (earlier, shift, holder) if _sureness(earlier.targets, mention) > sureness else now
 
     def _follow(self, mention: Mention) -> None:
         reading, shift, holder = self._read(mention)

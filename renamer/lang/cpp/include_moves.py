@@ -40,16 +40,13 @@ class IncludeFollower:
         shift, data = self._pending, self._relocation.tree.read(path)
         if path not in shift.moves or language_of(path) != "cpp" or not data.startswith(UTF16_MARKS):
             return
+        before, after = folder_of(path), folder_of(shift.after(path))
         for include in written_includes(data.decode("utf-16", "replace").encode()):
-            header = joined(folder_of(path), include.spelling)
-            if header in shift.start and shift.after(header) != joined(
-                folder_of(shift.after(path)), include.spelling
-            ):
+            header = joined(before, include.spelling)
+            if header in shift.start and shift.after(header) != joined(after, include.spelling):
                 reason = f"is UTF-16, and its include of {header} would need an edit"
-                fix = "convert the file to UTF-8 first"
-                self._proposal.conflicts.append(
-                    Finding(path, 0, include.spelling, reason, shift.rule_for(path), "utf-16", fix=fix)
-                )
+                finding = Finding(path, 0, include.spelling, reason, shift.rule_for(path), "utf-16")
+                self._proposal.conflicts.append(finding._replace(fix="convert the file to UTF-8 first"))
 
     def _follow(self, site: Site) -> None:
         resolution = self._look_up(self.now, site.path, site)
@@ -72,17 +69,15 @@ class IncludeFollower:
         resolution = includes.look_up(holder, spelling, angled)
         if resolution.inferred and not angled and self._is_made_beside(joined(folder_of(holder), spelling)):
             return Resolution()
+        if resolution.found or site.live:
+            return resolution
         # Another language's includes need not go by the C++ search path.
-        return (
-            resolution
-            if resolution.found or site.live
-            else includes.infer(folder_of(holder), spelling, angled)
-        )
+        return includes.infer(folder_of(holder), spelling, angled)
 
     def _is_made_beside(self, path: str) -> bool:
         """Whether the build generates this file, which git then ignores."""
         tree = self._relocation.tree
-        return path + ".in" in tree or (path not in tree and tree.read(path) != b"")
+        return path + ".in" in tree or (path not in tree and os.path.isfile(tree.root / path))
 
     def _keep_place(self, site: Site) -> None:
         """Follow a relative path to what the tree does not list: a submodule's header, or a generated one."""
@@ -102,14 +97,13 @@ class IncludeFollower:
         earlier = self._look_up(self._earlier, holder, site)
         if not earlier.found or earlier.or_outside or self._is_outside_header(site):
             return False
-        if current.found and (
-            earlier.inferred or self._speller.is_known_base(current.found[0].base, site.path)
-        ):
+        retired = self._relocation.moves.retired
+        if holder == site.path and not any(each.path in retired for each in earlier.found):
             return False
-        if holder == site.path and not any(
-            each.path in self._relocation.moves.retired for each in earlier.found
-        ):
-            return False
+        if current.found:  # by a guess, which a header that surely was beside this file beats
+            is_guess = not self._speller.is_known_base(current.found[0].base, site.path)
+            if earlier.inferred or not is_guess or not self._relocation.was_surely_at(earlier.found[0].path):
+                return False
         self._keep_header(site, earlier, shift, holder)
         return True
 
