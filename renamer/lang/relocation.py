@@ -2,12 +2,13 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from weakref import WeakKeyDictionary, proxy
 
 from renamer.lang.cpp.guards import GuardChange, rebuilt_guards
-from renamer.lang.filetypes import CPP_SOURCES, is_changelog
+from renamer.lang.filetypes import CPP_SOURCES, is_changelog, language_of
 from renamer.lang.layout import (
     UNKNOWN_FOLDER,
     Layout,
@@ -28,6 +29,9 @@ from renamer.rules.rule import RuleKind, Rules
 COMPILED = CPP_SOURCES | {"s", "S", "m"}
 OBJECTS = ("o", "obj", "lo", "d")
 PAGES = ("md", "rst")
+# What source code has on a line with a path from its own folder.
+_OWN_REFERENCE = re.compile(rb"include|#\s*(?:import|embed)|extern from|distutils:|\.\.[/\"']|\]\(")
+_CONTINUED_INCLUDE = (b"include \\\n", b"include \\\r\n")
 _FEW_NEEDLES = 200  # with more in one file, reading it whole is quicker than seeking each
 
 
@@ -226,26 +230,33 @@ class Relocation:
     @cached_property
     def lines(self) -> dict[str, list[tuple[int, int]]]:
         """By file, in order, the spans in which a reference may need an edit."""
-        lines = {}
-        for path in sorted(self.travellers.union(self.holders)):
-            data = self.tree.read(path)
-            held = [needle for needle in self.holders.get(path, ()) if needle in self.needles]
-            if path in self.travellers or len(held) > _FEW_NEEDLES:
-                lines[path] = [] if is_binary(data) else [(0, len(data))]
-            else:
-                lines[path] = _lines_holding(data, held)
+        lines = {path: self._lines_of(path) for path in sorted(self.travellers.union(self.holders))}
         return {path: spans for path, spans in lines.items() if spans}
+
+    def _lines_of(self, path: str) -> list[tuple[int, int]]:
+        data, travels = self.tree.read(path), path in self.travellers
+        held = [needle for needle in self.holders.get(path, ()) if needle in self.needles]
+        if is_binary(data):
+            return []
+        if len(held) > _FEW_NEEDLES or (travels and (not language_of(path) or b"__file__" in data)):
+            return [(0, len(data))]
+        spans = _lines_holding(data, held)
+        if travels:
+            spans.update(line_around(data, match.start()) for match in _OWN_REFERENCE.finditer(data))
+        return sorted(spans)
 
 
 def line_around(data: bytes, position: int) -> tuple[int, int]:
-    """With the line before it, if that begins an include which this one continues."""
+    """An include that a backslash spreads over two lines counts as one."""
     start, end = data.rfind(b"\n", 0, position) + 1, data.find(b"\n", position)
-    if data.endswith((b"include \\\n", b"include \\\r\n"), 0, start):
+    if data.endswith(_CONTINUED_INCLUDE, 0, start):
         start = data.rfind(b"\n", 0, start - 1) + 1
+    elif data.endswith(_CONTINUED_INCLUDE, 0, end + 1):
+        end = data.find(b"\n", end + 1)
     return start, len(data) if end < 0 else end
 
 
-def _lines_holding(data: bytes, needles: Iterable[bytes]) -> list[tuple[int, int]]:
+def _lines_holding(data: bytes, needles: Iterable[bytes]) -> set[tuple[int, int]]:
     spans = set()
     for needle in needles:
         position = data.find(needle)
@@ -258,7 +269,7 @@ def _lines_holding(data: bytes, needles: Iterable[bytes]) -> list[tuple[int, int
                 start, after = line_around(data, position)
                 spans.add((start, after))
             position = data.find(needle, after)
-    return sorted(spans)
+    return spans
 
 
 _latest: WeakKeyDictionary[Tree, Relocation] = WeakKeyDictionary()

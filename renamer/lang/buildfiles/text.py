@@ -10,6 +10,7 @@ from renamer.lang.cpp.lexer import RegionKind, regions
 from renamer.lang.filetypes import language_of
 
 _REACH = 400  # bytes before a path in which its context is sought
+_STATEMENT_REACH = 8000
 _HASH_COMMENTED = re.compile(
     rb'''#[^\n]*|""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?''',
     re.DOTALL,
@@ -71,15 +72,15 @@ class Text:
         index = bisect_right(self._regions, position, key=lambda region: region[0]) - 1
         return self._regions[index] if index >= 0 and position < self._regions[index][1] else None
 
-    def before(self, position: int) -> bytes:
-        return self.data[max(position - _REACH, 0) : position]
+    def before(self, position: int, reach: int = _REACH) -> bytes:
+        return self.data[max(position - reach, 0) : position]
 
     def line_before(self, position: int) -> bytes:
         return self.before(position).rpartition(b"\n")[2]
 
     def statement_before(self, position: int) -> bytes:
         """As `line_before`, with the lines that backslashes join to it."""
-        return re.sub(rb"\\\r?\n", b" ", self.before(position)).rpartition(b"\n")[2]
+        return re.sub(rb"\\\r?\n", b" ", self.before(position, _STATEMENT_REACH)).rpartition(b"\n")[2]
 
     def open_bracket(self, position: int) -> int:
         """The innermost `(` or `[` that is open here, or -1."""

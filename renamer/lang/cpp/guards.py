@@ -102,9 +102,12 @@ class _Habits:
 
     def near(self, folder: str) -> list[GuardPattern]:
         """In this folder; if it has none, in the one around it."""
-        if folder not in self._known:
-            self._known[folder] = list(self._read(folder)) or list(self._read(folder_of(folder)))
-        return self._known[folder]
+        for each in (folder, folder_of(folder)):
+            if each not in self._known:
+                self._known[each] = list(self._read(each))
+            if self._known[each]:
+                break
+        return self._known[each]
 
     def splits_words(self, folder: str) -> bool:
         votes = [each.splits_words for each in self.near(folder)]
