@@ -34,11 +34,11 @@ class Analysis:
 
         return Libraries(self.project)
 
-    def may_be_outside(self, name: str, unit: Unit) -> bool:
+    def may_be_outside(self, name: str, unit: Unit, may_be_inherited: bool = False) -> bool:
         """Whether a name that no look-up finds is a library's, rather than one that was overlooked."""
-        if standard.is_standard_name(name):
+        if standard.is_standard_name(name) or self.libraries.have_folder(name, unit.path):
             return True
-        if isinstance(unit, Expansion) and unit.is_rehearsal:
+        if may_be_inherited or (isinstance(unit, Expansion) and unit.is_rehearsal):
             return False
         if self.index.anywhere(name):
             return self.libraries.provide(name, unit.path)

@@ -338,9 +338,11 @@ class Expressions:
         results = []
         for function in [each for each in found.declarations if takes(each, count)] or found.declarations:
             bindings = self._types.bind(function, given, found.bindings)
-            if context and arguments and function.template_parameters:
+            if context and arguments and function.template_parameters[len(given) :]:
                 bindings += self._deduced(function, len(given), arguments, context)
             results.append(self._types.of(function, bindings))
+            if results[-1] is None:
+                break
         return agreed(results)
 
     def _deduced(

@@ -6,6 +6,7 @@ import shutil
 import sysconfig
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from renamer.lang.cpp.buffer import find_word
@@ -23,6 +24,7 @@ class Libraries:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._headers: dict[str, list[str] | None] = {}
+        self._seen: dict[str, list[str]] = {}
         self._spelled: dict[tuple[str, str], bool] = {}
 
     def spell(self, word: str, path: str) -> bool | None:
@@ -32,25 +34,33 @@ class Libraries:
 
     def provide(self, word: str, path: str) -> bool:
         """Whether an installed header in sight of this file, a standard one too, holds the word."""
-        spellings = {
-            each for seen in self._project.sight(path) for each in self._project.outside_includes(seen)
-        }
-        return any(self._spells(spelling, word) for spelling in sorted(spellings))
+        return any(self._spells(spelling, word) for spelling in self._seen_from(path))
 
     def share_namespace(self, name: str, path: str) -> bool:
         """Whether a library in sight may add to a namespace that the repository opens."""
-        spellings = {each for seen in self._project.sight(path) for each in self._included(seen)}
-        return any(self._spells(spelling, name) or name.lower() in spelling.lower() for spelling in spellings)
+        return any(name.lower() in each.lower() or self._spells(each, name) for each in self._foreign(path))
+
+    def have_folder(self, name: str, path: str) -> bool:
+        """Whether a library in sight keeps its headers under this name, which is then its namespace too."""
+        return any(each.startswith(name + "/") for each in self._seen_from(path))
 
     def any_seen_from(self, path: str) -> bool:
-        return any(map(self._included, self._project.sight(path)))
+        return any(self._foreign(path))
+
+    def _seen_from(self, path: str) -> list[str]:
+        if path not in self._seen:
+            includes = map(self._project.outside_includes, self._project.sight(path))
+            self._seen[path] = sorted({spelling for spellings in includes for spelling in spellings})
+        return self._seen[path]
+
+    def _foreign(self, path: str) -> Iterator[str]:
+        return filterfalse(is_standard_header, self._seen_from(path))
 
     def declare_virtual(self, method: str, base: str, path: str) -> bool | None:
         """Whether the library that defines the class `base` has such a virtual method; None if it is unread."""
-        spellings = {spelling for seen in self._project.sight(path) for spelling in self._included(seen)}
         definition = re.compile(rf"\b(?:class|struct)\b[^;{{}}()]*\b{re.escape(base)}\b[^;()]*\{{")
         virtual = re.compile(rf"\bvirtual\b[^;{{}}]*\b{re.escape(method)}\s*\(")
-        for spelling in sorted(spellings):
+        for spelling in self._foreign(path):
             headers = self._read(spelling) or ()
             if any(map(definition.search, _code_holding(headers, base))):
                 return any(map(virtual.search, _code_holding(headers, method)))

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from renamer.lang.cpp.analysis import Analysis
 
 _RETURN = re.compile(r"\breturn\b")
-_DEEPEST_INSTANCE = 6  # of one declaration within itself; recursive templates would go on for ever
+_MOST_STEPS = 400  # declarations visited for one type; templates that compute types branch without end
+_DEEPEST_INSTANCE = 2  # of one declaration within itself; recursive templates would go on for ever
 
 
 class Types:
@@ -29,6 +30,8 @@ class Types:
         self._under_way: list[Declaration] = []
         self._definitions: dict[Declaration, tuple[Declaration, ...]] = {}
         self._own: dict[Declaration, Type] = {}
+        self._steps = 0
+        self._templates: dict[Declaration, set[Scope]] = {}
         self._owners: dict[Declaration, Type | None] = {}
         self._bases: dict[tuple[Declaration, Bindings], list[Type | None]] = {}
 
@@ -73,9 +76,7 @@ class Types:
             )
         if found.library:
             return self.of_found(found, part, scope, bindings)
-        if (found.is_open and not standard.is_standard_name(part.text)) or not self._analysis.may_be_outside(
-            part.text, scope.unit
-        ):
+        if not self._analysis.may_be_outside(part.text, scope.unit, found.is_open):
             return None
         return self.of_found(Found(library=outside()), part, scope, bindings)
 
@@ -119,26 +120,22 @@ class Types:
         return agreed([self.of(each, self.bind(each, arguments, bindings)) for each in declarations])
 
     def _class_type(
-        self, classes: list[Declaration], arguments: tuple[Type | None, ...], bindings: Bindings
+        self, classes: list[Declaration], arguments: tuple[Type | None, ...], outer: Bindings
     ) -> Type | None:
-        symbols = self._analysis.symbols
-        symbol = symbols.of(classes[0])
+        symbol = self._analysis.symbols.of(classes[0])
         if symbol is None:
             return None
         if symbol.outside:
             return outside(*symbol.scope, symbol.name, of=arguments)
         definitions = tuple(each for each in classes if each.form is Form.CLASS)
-        if not definitions or all(each.is_specialisation for each in definitions):
-            definitions = self.definitions(classes[0])
+        if all(each.is_specialisation for each in definitions):
+            definitions = self.definitions(classes[0]) or definitions
         if not definitions and not classes[0].template_parameters:
             return outside(*symbol.scope, symbol.name)
-        if classes[0].scope.level is Level.NAMESPACE and arguments:
-            bindings = ()
+        bindings = self._relevant(outer, classes[0])
         for definition in definitions:
             bindings = self.bind(definition, arguments, bindings)
-        return Type(
-            Nature.CLASS, (*symbol.scope, symbol.name), definitions, (), _relevant(bindings, classes[0])
-        )
+        return Type(Nature.CLASS, (*symbol.scope, symbol.name), definitions, (), bindings)
 
     def definitions(self, forward: Declaration) -> tuple[Declaration, ...]:
         """Those of a class that is only announced where it is named."""
@@ -210,17 +207,31 @@ class Types:
         """The type of a variable, of a function's result, or that an alias stands for."""
         if declaration.form is Form.TYPE_PARAMETER:
             return next((bound for parameter, bound in reversed(bindings) if parameter is declaration), None)
-        key = declaration, bindings
+        key = declaration, self._relevant(bindings, declaration)
         if key not in self._declared:
-            if self._under_way.count(declaration) > _DEEPEST_INSTANCE:
+            self._steps = self._steps + 1 if self._under_way else 0
+            if self._steps > _MOST_STEPS or self._under_way.count(declaration) > _DEEPEST_INSTANCE:
                 return None
             self._declared[key] = None
             self._under_way.append(declaration)
             try:
-                self._declared[key] = self._work_out(declaration, bindings)
+                self._declared[key] = self._work_out(*key)
             finally:
                 self._under_way.pop()
         return self._declared[key]
+
+    def _relevant(self, bindings: Bindings, declaration: Declaration) -> Bindings:
+        """Those of the templates around a declaration, each once, so that equal types compare equal."""
+        if not bindings:
+            return ()
+        if declaration not in self._templates:
+            heads = self._templates[declaration] = set()
+            scope: Scope | None = declaration.context
+            while scope:
+                heads.add(scope)
+                scope = scope.parent
+        heads = self._templates[declaration]
+        return tuple({parameter: bound for parameter, bound in bindings if parameter.scope in heads}.items())
 
     def _work_out(self, declaration: Declaration, bindings: Bindings) -> Type | None:
         name, inner = declaration.type.name, declaration.inner
@@ -270,6 +281,8 @@ class Types:
                 tokens, position = site.frames[-1]
                 value = tokens[position + 1 : index_of(tokens, (";",), position)]
                 results.append(self._analysis.expressions.type_of(value, site.scope, bindings))
+                if results[-1] is None:
+                    break
         return agreed(results)
 
 
@@ -277,14 +290,6 @@ def _is_deduced(part: Part, scope: Scope) -> bool:
     if part.text == "decltype":
         return scope.unit.buffer.code[part.arguments.start + 1 : part.arguments.end - 1].strip() == "auto"
     return part.text in ("auto", "__auto_type")
-
-
-def _relevant(bindings: Bindings, named: Declaration) -> Bindings:
-    """A class outside any template needs none, and is then equal wherever it is named."""
-    scope: Scope | None = named.context
-    while bindings and scope and scope.level is not Level.TEMPLATE:
-        scope = scope.parent
-    return bindings if scope else ()
 
 
 def _is_dependent(base: Name, derived: Declaration) -> bool:

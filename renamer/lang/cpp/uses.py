@@ -55,7 +55,9 @@ class Uses:
 
     def anything(self, name: str, reason: str) -> Meaning:
         """Every symbol of this name, for a use that cannot be read at all."""
-        return Meaning(self._guesses.symbols(self._analysis.index.sought.get(name, ())), reason)
+        symbols = self._guesses.symbols(self._analysis.index.sought.get(name, ()))
+        is_standard = name in standard.MEMBERS or standard.is_standard_name(name)
+        return Meaning(symbols + (library_symbol((), name),) * is_standard, reason)
 
     def _declared(self, site: Site, declaration: Declaration) -> Meaning:
         symbol = self._analysis.symbols.of(declaration)
@@ -173,6 +175,8 @@ class Uses:
             return self._found(site, found._replace(declarations=(*found.declarations, *by_arguments)))
         if found.library:
             return self._found(site, found)
+        if _names_a_test(site):
+            return Meaning()
         return self._guesses.unfound(site, self._guesses.is_context_known(site))
 
 
@@ -240,6 +244,14 @@ def _names_a_parameter_of_a_type(site: Site) -> bool:
     return previous.text in BUILTIN_TYPES or (
         previous.is_word and previous.text not in KEYWORDS and not previous.text.isupper()
     )
+
+
+def _names_a_test(site: Site) -> bool:
+    """A test framework's macro only pastes and quotes an argument that is no declared name."""
+    frame = site.frames[-1]
+    is_whole = frame.at(-1).text in ("", ",") and frame.at(1).text in ("", ",")
+    is_outermost = len(site.frames) == 2 and site.scope.level is not Level.BLOCK
+    return is_whole and is_outermost and "TEST" in site.frames[0].at(-1).text.split("_")
 
 
 def _quoted(site: Site, tokens: Tokens) -> str:
