@@ -41,7 +41,7 @@ class Shift:
     def __init__(
         self, rules: Rules, start: Layout, end: Layout, moves: Mapping[str, Move], retired: bool
     ) -> None:
-        self._rules = rules
+        self.rules = rules
         self.start, self.end, self.moves = start, end, moves
         self.retired = retired  # `start` is the layout before an earlier run
 
@@ -106,7 +106,7 @@ class Shift:
 
     def _names_folder(self, move: Move, folder: str) -> bool:
         """Whether the rule moves this folder or one around it, rather than files in it."""
-        rule = self._rules.renames[move.rule]
+        rule = self.rules.renames[move.rule]
         if rule.kind is RuleKind.WORDS:
             return self._all_leave(folder)
         return rule.kind is RuleKind.PATH and any(

@@ -17,10 +17,11 @@ _PLAIN_NAME = re.compile(rb"(?:" + _PIECE + rb")+")
 _WINDOWS_FILES = (".bat", ".cmd", ".ps1", ".sln", "proj", ".filters", ".props", ".targets")
 _FLAG = re.compile(rb"-(?:I|L|C|isystem|iquote|include)")
 _STEM = re.compile(rb"(?:^-(?:[ILC]|isystem|iquote|include))?(\.\.|\.?[^/\\.*]+)[^/\\]*")
+_PLAIN_JOINT = re.compile(rb"""[/\\]+|/?(["'])[^()"'f]*\1/?""")
 _EMPHASIS = re.compile(rb"(\*+)([^*]+)\1")
 _SUBSTITUTION_END = re.compile(rb"""[)}]"?\Z|\$\w+"\Z|dirname [^`]*`\Z""")
 _LITERAL = rb"""[rf]?(?:"([^"\n]*)"|'([^'\n]*)')"""
-_OPERATOR = rb"(\s*\)?\s*(?:[,/+]|\.joinpath\()?\s*)"
+_OPERATOR = rb"(\s*\)?\s*(?:\+\s*os\.(?:path\.)?sep\s*\+|[,/+]|\.joinpath\()?\s*)"
 _NEXT_LITERAL = re.compile(_OPERATOR + _LITERAL)
 _JOINING_CALL = re.compile(
     rb"(?:path\.join|(?<![\w.])p?join|\bosp\.join|joinpath|join_paths|Path|file\.path|Paths\.get)\s*\Z"
@@ -65,9 +66,13 @@ class Mention(NamedTuple):
             data[left.end : right.start] for left, right in zip(self.parts, self.parts[1:], strict=False)
         ]
         usual = joints[min(head, len(joints) - 1)] if joints else b"/"
-        if data.endswith(b"/", 0, changed[0].start) or data.startswith(b"/", changed[0].end):
+        at_slash = data.endswith(b"/", 0, changed[0].start) or data.startswith(b"/", changed[0].end)
+        if at_slash or not _PLAIN_JOINT.fullmatch(usual):
             usual = b"/"
-        kept = iter(joints[head : head + len(changed) - 1])
+        inner = joints[head : head + len(changed) - 1]
+        if not all(map(_PLAIN_JOINT.fullmatch, inner[len(new) - 1 :])):
+            new = ["."] * (len(changed) - len(new)) + [*new]  # a joint with a bracket cannot go
+        kept = iter(inner)
         written = data[self.start : self.end]
         space = next((space for space in (b"%20", b"\\ ") if space in written), b" ")
         pieces = [os.fsencode(name).replace(b" ", space) for name in new]
@@ -202,7 +207,9 @@ def _next(data: bytes, literal: tuple[int, int], in_call: bool) -> tuple[int, in
     start, end = match.span(match.lastindex or 0)
     operator = match[1].strip()
     at_slash = b"/" in (data[literal[1] - 1 : literal[1]], data[start : start + 1])
-    joins = operator.endswith((b"/", b"(")) or (
-        in_call if operator == b"," else at_slash and b")" not in operator
+    joins = (
+        operator.endswith((b"/", b"("))
+        or b"sep" in operator
+        or (in_call if operator == b"," else at_slash and b")" not in operator)
     )
     return (start, end) if joins else None

@@ -172,7 +172,7 @@ class _FileFollower:
         is_data = self._text.system in (System.DATA, System.SOURCE) and all(
             each.guessed for each in reading.targets
         )
-        if mention.setting is Setting.PROSE or reading.is_descriptive or is_data:
+        if mention.setting is Setting.PROSE or reading.is_descriptive or (is_data and not mention.lead):
             self._proposal.left.append(finding)
         else:
             fix = "write the path in full, or from a variable that this file sets"

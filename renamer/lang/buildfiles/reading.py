@@ -114,15 +114,22 @@ class Reading:
             return []
         if self._is_lone_word() and self._mention.setting is not Setting.BUILD:
             return []
+        return self._from_unknown_variable(lead)
+
+    def _from_unknown_variable(self, lead: str) -> list[Target]:
+        is_bare = len(self._names) == 1
         found = self._all([self._start(), *self._anchors.around[1:]])
-        if self._names[0] not in _DOTS and (len(self._names) == 1 or not found):
-            found = [
-                *found,
-                *(each for each in self._anywhere() if each.source not in {known.source for known in found}),
+        if self._names[0] not in _DOTS and (is_bare or not found):
+            near = {each.source for each in found}
+            found += [each for each in self._anywhere() if each.source not in near]
+        about = [each for each in found if self._anchors.is_about(lead, each.source)]
+        if is_bare and self._mention.setting is Setting.STRING:
+            # `join(folder, "table.csv")` may be about any folder; `data_dir` is about `data`.
+            return [
+                each._replace(guessed=each.guessed and self._anchors.is_about(lead, "")) for each in about
             ]
-        about = [each._replace(guessed=False) for each in found if self._anchors.is_about(lead, each.source)]
-        if about or len(self._names) > 1:
-            return about or found
+        if about or not is_bare:
+            return [each._replace(guessed=False) for each in about] or found
         return [each._replace(guessed=True) for each in found if not each.is_folder]
 
     def _unanchored(self) -> list[Target]:
@@ -199,6 +206,7 @@ class Reading:
             return []
         search = self._search()
         found = search.anywhere() or search.folders_anywhere()
+        found = [each for each in found if each.source not in self._shift.rules.exclude] or found
         below = [each for each in found if is_within(each.source, folder_of(self._holder))]
         found = below or found
         is_sole = len(found) == 1 and bool(below or self._mention.lead)
