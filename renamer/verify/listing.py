@@ -85,7 +85,7 @@ def _spelled_out(name: str) -> str:
     """Where the demangler is older than the compiler and gives up, take the lengths out of the name."""
     if not name.startswith("_Z"):
         return name
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     while found := _LENGTH.search(name, done):
         end = found.end() + int(found[1] or 0)
         pieces += name[done : found.start(1) if found[1] else end], name[found.end() : end]
