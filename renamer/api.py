@@ -55,7 +55,9 @@ class Change(NamedTuple):
             raise RenamerError(
                 "a plan with conflicts or undecided occurrences cannot be built", "settle them first"
             )
-        return verify(self.tree, self.rules, self.plan, jobs=self.tree.jobs, progress=progress)
+        return verify(
+            self.tree, self.rules, self.plan, jobs=self.tree.jobs, progress=progress, moved=self.moved
+        )
 
     def apply(self, *, commit: bool = False, subject: str = "") -> str | None:
         """Write all of it or none, if no file has changed since planning. Returns any commit's id."""
@@ -104,8 +106,11 @@ class Project:
 
         tree = self._tree()
         before, tables = moves_already_made(tree)
-        change = _planned(before, with_renames(settings, tables), options)
-        plan, moved = without_moves_made(change.plan, tree)
+        rules = with_renames(settings, tables)
+        change = _planned(before, rules, options)
+        plan, moved = without_moves_made(
+            change.plan, tree, lambda other: _planned(other, rules, options).plan
+        )
         return change._replace(tree=tree, plan=plan, moved=moved)
 
     def check(

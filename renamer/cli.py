@@ -101,7 +101,7 @@ def apply(session: Session, interactive: bool, commit: bool, subject: str, verif
     ready = (change.plan.changes_anything or (commit and bool(change.moved))) and not change.plan.blocked
     verification = None
     verify = change.rules.verify is not None if verify is None else verify
-    if ready and verify and change.plan.changes_anything:
+    if ready and verify:
         if commit:
             change.require_committable()
         verification = change.verify(progress=not session.quiet)
@@ -162,7 +162,7 @@ def verify(session: Session) -> int:
     change = session.plan()
     output.show_plan(session, change)
     verification = None
-    if change.plan.changes_anything and not change.plan.blocked:
+    if (change.plan.changes_anything or change.moved) and not change.plan.blocked:
         verification = change.verify(progress=not session.quiet)
         output.show_verification(session, verification)
     output.write_page(session, change, verification)
@@ -261,17 +261,17 @@ def completion(shell: str) -> None:
 
 
 @cli.command()
-@click.argument("folder", required=False, metavar="[DIR]", type=click.Path(file_okay=False))
+@click.argument("target", required=False, metavar="[DIR]", type=click.Path(file_okay=False))
 @global_options()
 @with_session
-def demo(session: Session, folder: str | None) -> int:
+def demo(session: Session, target: str | None) -> int:
     """Rename the bundled CUDA kernels, and rebuild them with nvcc.
 
     Works in a new git repository, in DIR or a temporary folder. Needs git, g++ and the extra `cuda`.
     """
     from renamer.demo import run_demo
 
-    return run_demo(Path(session.path(folder)) if folder else None, session.project.jobs)
+    return run_demo(Path(session.path(target)) if target else None, session.project.jobs)
 
 
 def main() -> NoReturn:
