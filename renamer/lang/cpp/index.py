@@ -9,6 +9,7 @@ from renamer.lang.cpp.neighbours import may_declare
 from renamer.lang.cpp.preprocessor import Call, Preprocessor, arguments_of
 from renamer.lang.cpp.project import Project
 from renamer.lang.cpp.scopes import DIRECTIVE_NAME, Declaration, Form, Level, Scope, Statement
+from renamer.lang.cpp.sites import locate
 from renamer.lang.cpp.statements import statement_of
 from renamer.lang.cpp.words import LETTERS
 
@@ -40,7 +41,7 @@ class Index:
         found = self._seen.get((path, name))
         if found is None:
             sight = self._project.sight(path)
-            if name in self.sought:
+            if name in self.sought and self.sought[name]:
                 found = [each for each in self.anywhere(name) if each.scope.unit.path in sight]
             else:
                 holders = self._project.spelling(_word_of(name), sight)
@@ -63,7 +64,7 @@ class Index:
                 for unit in self._preprocessor.units(path):
                     if unit.root.level is Level.NAMESPACE:
                         found += self.declared(unit.root, name)
-                found += self._opened_by_macros(path, name)
+            found += self._opened_by_macros(path, name)
         return found
 
     def _is_worth_reading(self, path: str, name: str) -> bool:
@@ -83,15 +84,12 @@ class Index:
         return False
 
     def _opened_by_macros(self, path: str, name: str) -> Iterator[Declaration]:
-        """A namespace may be spelled only in the macro that opens it."""
-        text = self._project.source(path)
-        if b"define" not in text.data or f"namespace {name}".encode("latin-1") not in text.data:
+        if not self._preprocessor.may_hide_namespaces(path):
             return
-        for macros in self._project.macros_in(path).values():
-            for macro in macros:
-                if {name, "namespace"} <= macro.words:
-                    declared = self.declared(self._preprocessor.rehearse(macro).root, name)
-                    yield from (each for each in declared if each.form is Form.NAMESPACE)
+        unit = self._preprocessor.units(path)[0]
+        for brace, (opened, _) in unit.opened_by_macros.items():
+            if name in opened.split("::"):
+                yield from (each for each in locate(unit, brace).statement.unspelled if each.name == name)
 
     def declared(self, scope: Scope, name: str) -> list[Declaration]:
         """Those directly in this scope; for a namespace, in the namespaces within it too."""

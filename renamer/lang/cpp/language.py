@@ -9,7 +9,7 @@ from renamer.lang.cpp.words import KEYWORDS, RESERVED, held
 from renamer.lang.filetypes import language_of
 from renamer.lang.hits import seek
 from renamer.lang.protocol import Aliases, Facts, Hit, Literal, Sought
-from renamer.model import Finding, Moves, Place, Proposal, Rename, Role, Symbol
+from renamer.model import Edit, Finding, Moves, Place, Proposal, Rename, Role, Symbol
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
@@ -89,10 +89,10 @@ class Cpp:
 
         return follow_moves(self._tree, self._rules, moves)
 
-    def aliases(self, renames: Sequence[Rename], moves: Moves) -> Aliases:
+    def aliases(self, renames: Sequence[Rename], moves: Moves, edits: Sequence[Edit] = ()) -> Aliases:
         from renamer.lang.cpp.aliases import aliases
 
-        return aliases(self._tree, self._rules, renames, moves)
+        return aliases(self._tree, self._rules, renames, moves, edits)
 
     def literals(self, path: str, value: bytes) -> Iterable[Literal]:
         from renamer.lang.cpp.literals import literals

@@ -44,6 +44,11 @@ class Macro:
         self.is_variadic = bool(written) and written[-1].endswith("...")
         self.parameters = [each.removesuffix("...").strip() or "__VA_ARGS__" for each in written]
 
+    @property
+    def last_use(self) -> Place:
+        """The last place in its file where it is in force."""
+        return Place(self.path, self.undefined_at - 1)
+
     @cached_property
     def body(self) -> list[Piece]:
         return pieces_of(self.source.text.code, self.path, self.body_start, self.end)

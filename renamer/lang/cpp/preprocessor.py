@@ -1,7 +1,6 @@
 """Expanding the macro calls that matter to a name, one call at a time."""
 
 import re
-from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -10,11 +9,12 @@ from renamer.lang.cpp.macros import Expander, Expansion, Macro, Piece, pieces_of
 from renamer.lang.cpp.project import Project
 from renamer.lang.cpp.scopes import Level, Scope, Unit
 from renamer.lang.cpp.sites import locate
-from renamer.lang.cpp.words import KEYWORDS, WORD, looks_like_macro
+from renamer.lang.cpp.words import KEYWORDS
 from renamer.model import Place
 
 PLACEHOLDER = "\xff"  # a letter that no UTF-8 text holds
-_MAY_OPEN_A_NAMESPACE = re.compile(r"\w*(?:NAMESPACE|_NS\b|_NS_)\w*")
+_NAMED_BY_A_MACRO = re.compile(rb"namespace\s++[A-Z_][A-Z0-9_]{2,}+\s*+[{(]")
+_CAPITALS = re.compile(r"[A-Z_](?<!\w.)[A-Z0-9_]{2,}+(?!\w)")
 _BRACE = re.compile(r"(inline )?namespace ?([\w:]*)[^{};]*\{|[{}]")
 _MOST_ENTRIES = 8  # of one fragment that are read apart
 
@@ -33,6 +33,8 @@ class Preprocessor:
         self._units: dict[tuple[str, Buffer], list[Unit]] = {}
         self._expansions: dict[tuple[Unit, int, Macro | None], Expansion] = {}
         self._rehearsals: dict[tuple[Macro, int], Expansion] = {}
+        self._hiding: dict[str, bool] = {}
+        self._unpaired: dict[Macro, bool] = {}
         self._mentions: dict[Macro, frozenset[str]] = {}
 
     def units(self, path: str, offset: int | None = None) -> list[Unit]:
@@ -63,35 +65,51 @@ class Preprocessor:
         earlier = [each for each in self._project.source(include.path).directives if each.end < include.start]
         return bool(earlier) and earlier[-1].name == b"define"
 
+    def may_hide_namespaces(self, path: str) -> bool:
+        if path not in self._hiding:
+            data = self._project.tree.read(path)
+            self._hiding[path] = (
+                b"NAMESPACE" in data or b"_NS" in data or _NAMED_BY_A_MACRO.search(data) is not None
+            )
+        return self._hiding[path]
+
     def _with_macro_braces(self, path: str, buffer: Buffer) -> tuple[Buffer, dict[int, tuple[str, bool]]]:
         """Write out the braces that macros such as `BEGIN_NAMESPACE` open and close."""
         code = buffer.code
-        if code.count("{") != code.count("}"):
-            names: Iterable[re.Match[str]] = (
-                word for word in WORD.finditer(code) if looks_like_macro(word[0])
-            )
-        elif "NAMESPACE" in code or "_NS" in code:
-            names = _MAY_OPEN_A_NAMESPACE.finditer(code)
-        else:
+        if code.count("{") == code.count("}") and not self.may_hide_namespaces(path):
             return buffer, {}
         texts, done, opened = [], 0, {}
-        for name in names:
-            macro = self.macro(name[0], Place(path, name.start()))
-            if name.start() < done or macro is None:
+        for word in _CAPITALS.finditer(code):
+            at = Place(path, word.start())
+            start, end = self._span_that_opens(buffer, at, word[0]) if at.start >= done else (0, 0)
+            if not end:
                 continue
-            end = call_end(buffer, name.end()) if macro.is_function else name.end()
-            pieces = Expander(partial(self.macro, at=Place(path, name.start()))).run(
-                pieces_of(code, path, name.start(), end)
-            )
+            pieces = Expander(partial(self.macro, at=at)).run(pieces_of(code, path, start, end))
             closed, heads = _unpaired_braces(" ".join(piece.text for piece in pieces).replace(" :: ", "::"))
-            if 0 < closed + len(heads) <= end - name.start():
-                opened |= {name.start() + closed + at: head for at, head in enumerate(heads)}
-                texts += (
-                    code[done : name.start()],
-                    ("}" * closed + "{" * len(heads)).ljust(end - name.start()),
-                )
+            if 0 < closed + len(heads) <= end - start:
+                opened |= {start + closed + number: head for number, head in enumerate(heads)}
+                texts += code[done:start], ("}" * closed + "{" * len(heads)).ljust(end - start)
                 done = end
         return (Buffer("".join(texts) + code[done:]) if texts else buffer), opened
+
+    def _span_that_opens(self, buffer: Buffer, at: Place, name: str) -> tuple[int, int]:
+        """The call of a macro with unpaired braces, or the head of a namespace that a macro names; or zeros."""
+        macro = self.macro(name, at)
+        if macro is None:
+            return 0, 0
+        end = call_end(buffer, at.start + len(name)) if macro.is_function else at.start + len(name)
+        previous, start = buffer.before(at.start)
+        following, past = buffer.after(end)
+        if previous == "namespace" and following == "{":
+            before, inline = buffer.before(start)
+            return inline if before == "inline" else start, past
+        return (at.start, end) if self._has_unpaired_braces(macro) else (0, 0)
+
+    def _has_unpaired_braces(self, macro: Macro) -> bool:
+        if macro not in self._unpaired:
+            texts = [piece.text for piece in self._made_up_call(macro, len(macro.parameters))[0]]
+            self._unpaired[macro] = texts.count("{") != texts.count("}")
+        return self._unpaired[macro]
 
     def macro(self, name: str, at: Place, preferred: Macro | None = None) -> Macro | None:
         """One definition to expand by: of several `#if` arms, the one that says most."""
@@ -141,27 +159,29 @@ class Preprocessor:
         """Expand a macro where it is defined, as a block, with a placeholder for each of `count` arguments."""
         count = len(macro.parameters) if count < 0 else count
         if (macro, count) not in self._rehearsals:
-            pieces = [Piece(macro.name, None)]
-            if macro.is_function:
-                arguments = [piece for at in range(count) for piece in (Piece(",", None), placeholder(at))]
-                pieces += Piece("(", None), *arguments[1:], Piece(")", None)
-            last = min(macro.undefined_at, len(macro.source.data) + 1) - 1
-            expander = Expander(partial(self.macro, at=Place(macro.path, last), preferred=macro))
-            pieces = [*expander.run(pieces), Piece(";", None)]
+            pieces, expander = self._made_up_call(macro, count)
             scope = locate(self.units(macro.path)[0], macro.start).scope
-            self._rehearsals[macro, count] = Expansion(pieces, expander, Level.BLOCK, scope, last)
-            self._rehearsals[macro, count].is_rehearsal = True
+            rehearsal = Expansion(
+                [*pieces, Piece(";", None)], expander, Level.BLOCK, scope, macro.last_use.start
+            )
+            rehearsal.is_rehearsal = True
+            self._rehearsals[macro, count] = rehearsal
         return self._rehearsals[macro, count]
+
+    def _made_up_call(self, macro: Macro, count: int) -> tuple[list[Piece], Expander]:
+        pieces = [Piece(macro.name, None)]
+        if macro.is_function:
+            arguments = [piece for at in range(count) for piece in (Piece(",", None), placeholder(at))]
+            pieces += Piece("(", None), *arguments[1:], Piece(")", None)
+        expander = Expander(partial(self.macro, at=macro.last_use, preferred=macro))
+        return expander.run(pieces), expander
 
     def mentions(self, macro: Macro) -> frozenset[str]:
         """The words in its body, and in those of the macros that it uses."""
         if macro not in self._mentions:
-            at = Place(macro.path, macro.undefined_at - 1)
             words, pending = set(macro.words), list(macro.words)
             while pending:
-                for inner in self._project.macros(
-                    pending.pop(), at._replace(start=min(at.start, len(macro.source.data)))
-                ):
+                for inner in self._project.macros(pending.pop(), macro.last_use):
                     pending += inner.words - words
                     words |= inner.words
             self._mentions[macro] = frozenset(words)

@@ -137,6 +137,7 @@ class Statement:
         self.scopes: list[Scope] = []  # each before those within it
         self.open_scopes: list[Scope] = []  # those whose names are also seen outside them
         self.macros: list[Token] = []  # the names of macro calls that may declare something
+        self.unspelled: list[Declaration] = []  # the namespaces that a macro opens here
         self.initialisers: set[int] = set()  # where a constructor names a member or a base
         self.nested: dict[int, Scope] = {}  # lambdas and blocks within expressions, as they are entered
 

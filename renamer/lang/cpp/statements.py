@@ -47,7 +47,7 @@ class _StatementReader(DeclarationReader):
             elif token.text in ("extern", "export") and following.text in ("template", "namespace"):
                 index += 1
             elif token.text == "{":
-                return self._open_braces(token, tokens[:index])
+                return self._open_braces(token)
             elif (
                 token.text == "extern"
                 and token_at(tokens, index + 2).text == "{"
@@ -70,15 +70,19 @@ class _StatementReader(DeclarationReader):
             declaration.is_specialisation |= context.level is Level.TEMPLATE and not context.fixed
         return None
 
-    def _open_braces(self, braces: Token, before: Tokens) -> None:
+    def _open_braces(self, braces: Token) -> None:
         """Braces with no declaration before them: `extern "C"`, or a namespace that a macro opens."""
         scope = self.open_body(self.scope.level, braces, self.scope)
-        name, is_inline = self.scope.unit.opened_by_macros.get(braces.start, ("", True))
-        scope.is_transparent = not name and is_inline
-        if not is_inline:
-            scope.namespace += tuple(filter(None, name.split("::")))
-            scope.is_private |= not name
         self.statement.open_scopes.append(scope)
+        opened, is_inline = self.scope.unit.opened_by_macros.get(braces.start, ("", True))
+        scope.is_transparent = is_inline and not opened
+        scope.is_private |= not is_inline and not opened
+        outer = self.scope
+        for name in filter(None, opened.split("::")):
+            declaration = Declaration(name, braces.start, Form.NAMESPACE, outer)
+            outer = declaration.inner = Scope(Level.NAMESPACE, scope.unit, scope.start, scope.end, outer)
+            scope.namespace = outer.namespace = outer.namespace + (() if is_inline else (name,))
+            self.statement.unspelled.append(declaration)
 
     def _skip_macro(self, tokens: Tokens, index: int) -> int:
         """Step over a macro that stands for a statement, or before one."""

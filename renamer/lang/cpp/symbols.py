@@ -115,7 +115,21 @@ class Symbols:
             found = lookup.qualified(owner, declaration.name, declaration.place, forms)
         else:
             found = lookup.name((Part(declaration.name, declaration.start),), declaration.scope, forms)
-        primaries = [each for each in found.declarations if not each.is_specialisation]
+        candidates = list(found.declarations)
+        if (
+            declaration.is_specialisation
+            and not declaration.qualifier
+            and declaration.scope.level is Level.NAMESPACE
+        ):
+            namesakes = self._analysis.index.anywhere(
+                declaration.name
+            )  # its header need not include the template
+            candidates += (
+                each
+                for each in namesakes
+                if each.form in forms and self.path_of(each) == self.path_of(declaration)
+            )
+        primaries = [each for each in candidates if not each.is_specialisation and not each.is_reference]
         return next((each for each in primaries if each is not declaration), None)
 
     def _kind(self, declaration: Declaration) -> Kind:

@@ -14,7 +14,7 @@ from renamer.lang.cpp.sites import Frame, Site, locate
 from renamer.lang.cpp.symbols import library_symbol
 from renamer.lang.cpp.syntax import Name, name_ending_at
 from renamer.lang.cpp.values import Found, Nature, Type
-from renamer.lang.cpp.words import BUILTIN_TYPES, CLASS_KEYS, KEYWORDS, shown
+from renamer.lang.cpp.words import BUILTIN_TYPES, CLASS_KEYS, KEYWORDS, looks_like_macro, shown
 from renamer.model import Place
 
 _LONGEST_QUOTE = 40  # of code in a reason
@@ -136,6 +136,25 @@ class Uses:
         found = self._lookup.member(owner._replace(pointers=0), site.token.text)
         return self._found(site, found) if found.declarations else self._unqualified(site, QUALIFIER_FORMS)
 
+    def _names_a_parameter_of_a_type(self, site: Site) -> bool:
+        """As `count` does in `function<void(int count)>`."""
+        frame = site.frames[-1]
+        if len(site.frames) < 2 or frame.at(1).text not in ("", ",") or site.frames[-2].at(0).text != "(":
+            return False
+        distance = 1
+        while frame.at(-distance).text in ("*", "&", "&&", "const"):
+            distance += 1
+        last = frame.at(-distance)
+        if last.text in BUILTIN_TYPES:
+            return True
+        if last.text != ANGLES and (not last.is_word or last.text in KEYWORDS):
+            return False
+        if distance == 1 and last.is_word and not looks_like_macro(last.text):
+            return True
+        name, _ = name_ending_at(frame.tokens, frame.position - distance - (last.text == ANGLES))
+        found = self._lookup.name(name, site.scope).declarations if name else ()
+        return bool(found) and found[0].form in TYPE_FORMS
+
     def _stands_in(self, found: Found) -> bool:
         """Whether it is a standard name that the repository declares only where the platform lacks it."""
         return bool(found.declarations) and all(
@@ -163,7 +182,7 @@ class Uses:
 
     def _unqualified(self, site: Site, forms: Forms) -> Meaning:
         name = site.token.text
-        if _names_a_parameter_of_a_type(site):
+        if self._names_a_parameter_of_a_type(site):
             return Meaning()
         found = self._lookup.unqualified(name, site.scope, site.offset, forms)
         by_arguments = self._calls.found_by_arguments(site, found) if forms is ANY_FORM else []
@@ -221,28 +240,6 @@ def _is_attribute(site: Site) -> bool:
         len(site.frames) > 2
         and site.scope.unit.buffer.code.startswith("[[", outer.at(0).start)
         and outer.at(0).end == site.frames[-2].at(0).end + 1
-    )
-
-
-def _names_a_parameter_of_a_type(site: Site) -> bool:
-    """As `count` does in `function<void(int count)>`."""
-    frame = site.frames[-1]
-    if len(site.frames) < 2 or frame.at(1).text not in ("", ",") or site.frames[-2].at(0).text != "(":
-        return False
-    previous = frame.at(-1)
-    if previous.text in ("*", "&", "&&"):
-        is_in_angles = len(site.frames) > 2 and site.frames[-3].at(0).text == ANGLES
-        is_aliased = site.statement.tokens[0].text == "using"
-        return (
-            (is_in_angles or is_aliased)
-            and (frame.at(-2).is_word or frame.at(-2).text == ANGLES)
-            and (
-                site.frames[-2].at(-1).text not in ("sizeof", "decltype")
-                and site.frames[-2].at(1).text in ("", ";", "const")
-            )
-        )
-    return previous.text in BUILTIN_TYPES or (
-        previous.is_word and previous.text not in KEYWORDS and not previous.text.isupper()
     )
 
 
