@@ -14,6 +14,7 @@ _LOCAL_LABEL = re.compile(r"\.L|\$L__|__local_depot|prototype_\d|GCC_except_tabl
 _CONSTANT = re.compile(r"\.L(?:C\d|CPI|\.|__|switch|ref\.tmp|constinit)|\$str|__unnamed_\d")
 
 _LABEL = re.compile(rf"^({_NAME}):$|^\.(comm|lcomm|set)[ \t]+({_NAME})", re.MULTILINE)
+_NOTES = re.compile(r"^\.section\s+\.note.*\n(?:(?!\.(?:section|text|data|bss)\b).*\n)*", re.MULTILINE)
 _NO_CODE = re.compile(
     r"^(?:\.(?:file|loc|cfi_\w+|(?:p2|b)?align|size|type|section|text|data|bss|previous|ident|globl|global|weak"
     r"|local|hidden|protected|addrsig\w*)\b|\.quad 0x|#|//).*\n",
@@ -100,7 +101,7 @@ def _without_module_id(symbol: str) -> str:
 
 
 def _host_bodies(assembly: str) -> Iterator[tuple[str, str]]:
-    assembly = _NO_CODE.sub("", _trimmed(assembly))
+    assembly = _NO_CODE.sub("", _NOTES.sub("", _trimmed(assembly)))
     assembly = _TEXT_RUN.sub(_joined_text, assembly)
     name, start = "(top-level assembly)", 0
     for label in _LABEL.finditer(assembly):

@@ -1,5 +1,7 @@
 """The comparison of generated code, fed broken plans and sound ones."""
 
+import platform
+
 import pytest
 from verifying import needs_nvcc, outcomes
 
@@ -212,6 +214,15 @@ def test_a_string_that_a_rule_changed_is_expected(sample, body):
     found = sample.verify(texts=[("tensor", "T_run_result", EditKind.STRING)])
 
     assert outcomes(found.units) == {"a.cc": "expected text"}
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the flag is x86's")
+def test_the_notes_that_end_a_hardened_unit_belong_to_no_function(sample, monkeypatch):
+    monkeypatch.setenv("CXX", "g++ -fcf-protection")
+    source, names, detail = SOUND["templates that take a name's length"]
+    sample.write({"a.cc": source})
+
+    assert sample.verify(names).units[0].detail == detail
 
 
 def test_a_changed_string_hides_no_capture(sample):
