@@ -109,7 +109,7 @@ class Planner:
                 if rename.rule in wanted and symbol.language == language and rename.declarations
             ]
             if renames or any(language_of(path) == language for path in moves.pending):
-                aliases = self.code[language].aliases(renames, moves)
+                aliases = self.code[language].aliases(renames, moves, self.proposal.edits[:])
                 self.proposal.edits.extend(aliases.edits)
                 self.proposal.conflicts.extend(aliases.conflicts)
                 self.created |= aliases.created
