@@ -1,9 +1,12 @@
 """The languages, and one view of a tree through all of them."""
 
+from functools import cached_property
+
 from renamer.lang.filetypes import language_of
 from renamer.lang.protocol import Facts, Language, Sought
 from renamer.repo.tree import Tree
-from renamer.rules.rule import Rules
+from renamer.rules.rule import RuleKind, Rules
+from renamer.rules.symbols import parse_symbol
 
 
 def _cpp(tree: Tree, rules: Rules) -> Language:
@@ -43,6 +46,19 @@ class Codebase:
     def with_contents(self, contents: dict[str, bytes]) -> "Codebase":
         return Codebase(self.tree.overlay(contents), self.rules, self.shortcuts)
 
+    def _bound_by(self, language: str, sought: Sought) -> Facts:
+        if language == "cpp" and self.shortcuts and self._names_only_python:
+            from renamer.lang.bystanders import lexed_only
+
+            if (occurrences := lexed_only(self.tree, sought)) is not None:
+                return Facts(occurrences, [])
+        return self[language].bind(sought)
+
+    @cached_property
+    def _names_only_python(self) -> bool:
+        naming = [rule for rule in self.rules.renames if rule.kind in (RuleKind.SYMBOL, RuleKind.WORDS)]
+        return bool(naming) and all(parse_symbol(rule.old).language == "python" for rule in naming)
+
     def bind(self, sought: Sought) -> Facts:
         """What every language says of these hits, joined where names cross between them."""
         facts = Facts([], [])
@@ -52,7 +68,7 @@ class Codebase:
         met = set(map(self._language_in, sought.hits))
         for language in LANGUAGES:
             if language in met:
-                found = self[language].bind(sought)
+                found = self._bound_by(language, sought)
                 facts.occurrences.extend(found.occurrences)
                 facts.families.extend(found.families)
         from renamer.lang.bindings.link import link

@@ -7,7 +7,6 @@ from renamer.lang.docs.foreign import in_hash_comment, is_foreign_code, may_hold
 from renamer.lang.docs.markup import Markup
 from renamer.lang.docs.mentions import Mention, could_be_english, read_mention
 from renamer.lang.filetypes import is_document
-from renamer.lang.table import LANGUAGES
 from renamer.model import EditKind, Finding, Kind, Occurrence, Place, Proposal, Rename, Role, Symbol
 from renamer.plan.candidates import Candidates
 from renamer.plan.choice import resolve_name
@@ -18,6 +17,7 @@ from renamer.rules.symbols import ends_with
 
 _MEMBERS = (Kind.METHOD, Kind.FIELD, Kind.ENUMERATOR)
 _DOCUMENTED_BY_ENTRY = (Kind.PARAMETER, Kind.FIELD, Kind.CLASS, Kind.ENUMERATOR)
+_JOINTS = {"::": {"cpp"}, "#": {"cpp"}, ".": {"python"}, "->": set()}
 _OTHER = "mentions something else"
 
 
@@ -29,6 +29,7 @@ class MentionJudge:
         for rename in renames.values():
             self._by_name.setdefault(rename.symbol.name, []).append(rename)
         self._markup = Markup("", b"")
+        self._from_the_top: dict[tuple[str, tuple[str, ...]], tuple[Symbol, ...]] = {}
         self._namesakes: dict[str, tuple[set[Symbol | None], dict[str, set[Rename | None]]]] = {}
 
     def judge(self) -> Proposal:
@@ -44,7 +45,7 @@ class MentionJudge:
         return self.proposal
 
     def _judge_unparsed(self, found: Occurrence) -> None:
-        renames = self._by_name.get(found.name)
+        renames = [rename for rename in self._by_name.get(found.name, ()) if not rename.symbol.is_local]
         if self.code.language_of(found.path):
             self._ask(found, "could not be analysed", "unparsed")
         elif is_document(found.path):
@@ -56,7 +57,7 @@ class MentionJudge:
         elif renames and not could_be_english(found.name) and not self._is_path(found, self._read(found)):
             self._ask(found, "is in another language's code or a generator's input", "foreign")
         else:
-            self._leave(found, "is a plain word or a path in another language's code")
+            self._leave(found, "is a plain word, a path or a namesake in another language's code")
 
     def _judge_data(self, found: Occurrence, reason: str) -> None:
         if may_hold_entry_points(found.path) and (rename := self._entry_point(found)):
@@ -121,8 +122,7 @@ class MentionJudge:
         namesakes = self._namesakes_of(name)[0]
         if fitting and not namesakes and (rename := self._agreed(fitting, name)):
             return rename
-        module = self._markup.current_scope(found.start)
-        if reached := qualifier and self._look_up(found, (*qualifier, name), module):
+        if reached := qualifier and self._look_up(found, (*qualifier, name), mention.joint):
             return self._agreed(reached, name) or _OTHER
         fitting = fitting or [symbol for symbol in known if qualifier and _in_order(qualifier, symbol.scope)]
         if fitting:
@@ -145,7 +145,7 @@ class MentionJudge:
         is_distinct = not could_be_english(name)
         if is_distinct and not self._namesakes_of(name)[0]:
             return self._agreed(renamed, name) or self._by_name[name][0]
-        if reached := self._look_up(found, (name,), self._markup.current_scope(found.start)):
+        if reached := self._look_up(found, (name,), mention.joint):
             is_entry = not mention.is_parameter or is_distinct or reached[0].kind in _DOCUMENTED_BY_ENTRY
             return (is_entry and self._agreed(reached, name)) or _OTHER
         fates = self._namesakes_of(name)[1].get(found.path, set())
@@ -162,15 +162,18 @@ class MentionJudge:
             return "mentions a name that more than one thing has"
         return rename
 
-    def _look_up(
-        self, found: Occurrence, parts: tuple[str, ...], module: tuple[str, ...]
-    ) -> tuple[Symbol, ...]:
+    def _look_up(self, found: Occurrence, parts: tuple[str, ...], joint: str) -> tuple[Symbol, ...]:
+        """From where the mention stands, else from the top, in the language that its joint suggests."""
         own = self.code.language_of(found.path)
-        if own in LANGUAGES and (reached := self.code[own].look_up(parts, Place(found.path, found.start))):
+        languages = {rename.symbol.language for rename in self._by_name[found.name]}
+        if own in languages and (reached := self.code[own].look_up(parts, Place(found.path, found.start))):
             return reached
-        for language in sorted({rename.symbol.language for rename in self._by_name[found.name]}):
-            for whole in dict.fromkeys([(*module, *parts), (*module[:-1], *parts), parts]):
-                if len(whole) > 1 and (reached := self.code[language].look_up(whole, None)):
+        scope = self._markup.current_scope(found.start)
+        for language in sorted(languages & _JOINTS.get(joint, languages)):
+            for whole in dict.fromkeys([(*scope, *parts), (*scope[:-1], *parts), parts]):
+                if len(whole) > 1 and (language, whole) not in self._from_the_top:
+                    self._from_the_top[language, whole] = self.code[language].look_up(whole, None)
+                if reached := self._from_the_top.get((language, whole), ()):
                     return reached
         return ()
 
