@@ -35,8 +35,8 @@ class Reading:
         self.targets = self._find() or self._past_variable()
 
     def _find(self) -> list[Target]:
-        mention, names, lead = self._mention, self._names, self._mention.lead
-        if contexts.is_file_tag(self._text, mention) and names[-1] == name_of(self._holder):
+        mention, lead = self._mention, self._mention.lead
+        if contexts.is_file_tag(self._text, mention) and self._names_holder():
             return [self._holder_itself()]
         if lead == "//" and self._text.data[mention.start - 3 : mention.start - 2] == b":":
             return self._in_address()
@@ -69,6 +69,12 @@ class Reading:
         name, mention = self._names[0], self._mention
         has_slash = mention.is_folder and mention.setting is not Setting.STRING
         return len(self._names) == 1 and "." not in name.strip(".") and not has_slash
+
+    def _names_holder(self) -> bool:
+        """A tag with the wrong folder still follows the file's name, if that changes."""
+        name = name_of(self._holder)
+        fits = ("/" + self._holder).endswith("/" + "/".join(self._names[-2:]))
+        return fits or self._names[-1] == name != name_of(self._shift.after(self._holder))
 
     def _holder_itself(self) -> Target:
         """Whatever folders come first, those that fit the file's path are its own."""
@@ -174,7 +180,8 @@ class Reading:
     def _all(self, bases: Sequence[Base]) -> list[Target]:
         for find in self._finders():
             if found := {each.source: each for base in reversed(bases) for each in find(base)}:
-                return list(found.values())
+                longest = max(each.length for each in found.values())
+                return [each for each in found.values() if each.length == longest]
         return []
 
     def _finders(self) -> list[Callable[[Base], list[Target]]]:

@@ -24,6 +24,11 @@ class GuardPattern(NamedTuple):
     extension: str
     splits_words: bool | None  # `RingBuffer` as RING_BUFFER; None where no name shows it
 
+    @property
+    def project(self) -> str:
+        """What the guard starts with, whether or not a folder is called so."""
+        return _letters(self.prefix or self.spellings[0])
+
     def spell(self, path: str, start: str) -> str:
         names = [*path[len(start) :].lstrip("/").split("/")[:-1], _stem(path)]
         if len(names) > 1 and names[0] not in self.names and _letters(names[0]) == _letters(self.prefix):

@@ -81,16 +81,16 @@ def _rebuilt(pattern: GuardPattern, move: Move, start: str, habits: "_Habits") -
     folder = folder_of(move.new)
     if pattern.splits_words is None:
         pattern = pattern._replace(splits_words=habits.splits_words(folder_of(move.old)))
+    alike = (each for each in habits.near(folder) if len(each.names) > 1 and each.project == pattern.project)
     if len(pattern.names) == 1:
         # The name alone does not show whether folders would be spelled; the neighbours' guards do.
-        alike = (each for each in habits.near(folder) if each.prefix == pattern.prefix)
-        start = start if any(each.start == start for each in alike) else folder
-    if not is_within(folder, start):
-        neighbour = next((each for each in habits.near(folder) if len(each.names) > 1), None)
-        if neighbour and is_within(folder, neighbour.start):
-            return pattern._replace(prefix=neighbour.prefix).spell(move.new, neighbour.start)
-        start = "/".join(folder.split("/")[: start.count("/") + 1])
-    return pattern.spell(move.new, start)
+        spells_folders = is_within(folder, start) and any(each.start == start for each in alike)
+        return pattern.spell(move.new, start if spells_folders else folder)
+    if is_within(folder, start):
+        return pattern.spell(move.new, start)
+    if neighbour := next((each for each in alike if is_within(folder, each.start)), None):
+        return pattern._replace(prefix=neighbour.prefix).spell(move.new, neighbour.start)
+    return pattern.spell(move.new, "/".join(folder.split("/")[: start.count("/") + 1]))
 
 
 class _Habits:

@@ -51,7 +51,7 @@ class Speller:
         is_beside = not site.include.angled and found.base == folder_of(holder)
         if is_beside and (beside := self._from_own_folder(site, spelling, old, new, found.base, folder)):
             return beside
-        if is_within(new, base) or spelling.startswith("../"):
+        if is_within(new, base) or ".." in spelling.split("/"):
             return respelled(spelling, old, new, found.base, base)
         for other in self._other_bases(site, new, folder):
             return relative(new, other)
