@@ -86,11 +86,11 @@ def fold(plan: Plan) -> list[Shape]:
 
 
 def _forms(plan: Plan, edits: Sequence[Edit]) -> list[Form | None]:
-    """For edits of one rule and kind: whole names where those are few, else the words that change."""
+    """For edits of one rule and kind: the whole name if there is but one, else the words that change."""
     if edits[0].kind in (EditKind.LAYOUT, EditKind.ALIAS):
         return [None] * len(edits)
     diffs = [_diff_of(edit, plan.sources[edit.path]) for edit in edits]
-    if len(set(diffs)) > SHAPES_PER_KIND:
+    if len(set(diffs)) > 1:
         forms = [Form("", diff._replace(head="", tail="")) for diff in diffs]
     else:
         forms = [
