@@ -73,7 +73,10 @@ def reshaped(spelling: str, old: str, new: str) -> str:
 def respelled(spelling: str, old: str, new: str, old_base: str, new_base: str) -> str:
     """Spell `new` from `new_base` in the way that `spelling` spells `old` from `old_base`."""
     if spelling != relative(old, old_base):  # a detour, such as `./` or `../here/`, is kept where it can be
-        for candidate in (spelling, reshaped(spelling, old, new)):
+        climb = "".join(spelling.rpartition("/../")[:2])
+        turn = joined(new_base, climb)
+        after_climb = [climb + relative(new, turn)] if climb and is_within(new, turn) else []
+        for candidate in (spelling, reshaped(spelling, old, new), *after_climb):
             if joined(new_base, candidate) == new:
                 return candidate
     shortest = relative(new, new_base) + "/" * spelling.endswith("/")

@@ -22,6 +22,7 @@ _ASSIGNED = re.compile(rb"(?i:GLOB(?:_RECURSE)?)[\s(]+(\w+)|(\w+)\s*[+:?]?=")
 _SIGN = re.compile(  # of a pattern for source files
     rb"""\*[\w-]*\.(?:[chimpt*{]|\w*\*)|\*(?<=[\w/"'.*]\*)(?![^"')\s])|[})]\.[chp]|%s\.[chp]"""
 )
+_WAY = re.compile(rb"\*\*|\$(?=[({]\w+[)}]/\*)|[\w.+-]+")
 _WHOLE_FOLDER = re.compile(rb"(?i:aux_source_directory)\s*\(\s*(\S+)")
 
 
@@ -37,6 +38,7 @@ def lost_files(relocation: Relocation, scanner: Scanner) -> Iterator[Finding]:
     shift = relocation.pending
     moved = sorted(path for path in shift.moves if language_of(path))
     folders = {folder for path in moved for folder in ancestors(path)}
+    ways_in = {b"..", b"**", b"$", *(os.fsencode(name_of(folder)) for folder in folders)}
     for path in build_files(relocation.tree.paths if moved else sorted(shift.moves)):
         data, sources = relocation.tree.read(path), moved
         if path in relocation.travellers:  # its globs may lose the files that it leaves behind
@@ -44,14 +46,19 @@ def lost_files(relocation: Relocation, scanner: Scanner) -> Iterator[Finding]:
         elif folder_of(path) not in folders and b"*" not in data:
             continue
         text = Text(path, data)
-        globs = list(_globs_in(text, scanner, Anchors(text, path, shift), shift))
+        lines = sorted({line_around(data, match.start()) for match in _SIGN.finditer(data)})
+        if folder_of(path) not in folders and sources is moved and not text.has_literals:
+            # From elsewhere, a glob gets to these files only by naming the way.
+            lines = [line for line in lines if not ways_in.isdisjoint(_WAY.findall(data, *line))]
+        globs = list(_globs_in(text, lines, scanner, Anchors(text, path, shift), shift))
         for glob in globs:
             if lost := _lost(glob, globs, sources, shift, text):
                 yield _finding(text, glob, lost, shift)
 
 
-def _globs_in(text: Text, scanner: Scanner, anchors: Anchors, shift: Shift) -> Iterator[_Glob]:
-    lines = sorted({line_around(text.data, match.start()) for match in _SIGN.finditer(text.data)})
+def _globs_in(
+    text: Text, lines: Sequence[tuple[int, int]], scanner: Scanner, anchors: Anchors, shift: Shift
+) -> Iterator[_Glob]:
     for mention in scanner.mentions(text, lines, _is_open):
         if mention.setting is Setting.BUILD:
             yield from _read(text, mention, anchors, shift)
