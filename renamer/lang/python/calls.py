@@ -11,7 +11,7 @@ from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.members import is_property
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.standard import MOCKS, TEXT_METHODS, Call, is_loader, returns_plain, standard_result
-from renamer.lang.python.syntax import field, parts_of, unwrapped
+from renamer.lang.python.syntax import decorators_of, field, parts_of, unwrapped
 from renamer.lang.python.values import (
     UNKNOWN,
     Class,
@@ -102,6 +102,19 @@ class Calls:
             return (Outside(route, Stage.INSTANCE),)
         functions = [value for value in libraries.open(route) if isinstance(value, Function)]
         return union(self._declared_result(function, call) or UNKNOWN for function in functions) or UNKNOWN
+
+    def decorated(self, function: Scope) -> Values:
+        """The object that a function's outermost decorator puts in its place, where that is an instance."""
+        node, types = decorators_of(function.node)[0], self._program.types
+        results: list[Values] = []
+        for decorator in types.of(node, function.holder or function):
+            if isinstance(decorator, Class):
+                results.append((Instance(decorator.scope, True),))
+            else:
+                made = decorator.result if isinstance(decorator, Returning) else ()
+                made = self.returned(decorator) if isinstance(decorator, Function) else made
+                results.append(tuple(value for value in made if isinstance(value, Instance)))
+        return union(results) or UNKNOWN
 
     def returned(self, function: Function, call: Call | None = None) -> Values:
         if (declared := self._declared_result(function, call)) is not None:

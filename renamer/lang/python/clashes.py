@@ -1,11 +1,10 @@
 """New names that collide where no use would show it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from renamer.lang.python.bindings import Binding, Form
-from renamer.lang.python.families import Families
 from renamer.lang.python.program import Program
-from renamer.lang.python.scopes import Scope, ScopeKind, Site
+from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.values import is_dunder, is_mangled
 from renamer.model import Finding, Place, Rename
 
@@ -15,83 +14,70 @@ _FIX = "choose another name, or rename that one too"
 class Clashes:
     def __init__(self, program: Program, renames: Sequence[Rename]) -> None:
         self._program = program
-        self._renames = [rename for rename in renames if rename.symbol.language == "python"]
-        self._leaving = {rename.symbol: rename.new for rename in self._renames}
+        self._renames = {rename.symbol: rename for rename in renames}
+        self._old_names: dict[str, set[str]] = {}
+        for rename in renames:
+            self._old_names.setdefault(rename.new, set()).add(rename.symbol.name)
 
     def findings(self) -> Iterator[Finding]:
-        for rename in self._renames:
-            bindings = filter(None, map(self._binding_at, rename.declarations))
-            for binding in {found.owner: found for found in bindings}.values():
-                if binding.owner.kind is ScopeKind.CLASS:
-                    yield from self._in_hierarchy(rename, binding)
-                elif binding.owner.kind is ScopeKind.MODULE:
-                    yield from self._in_importers(rename)
+        for rename in (rename for rename in self._renames.values() if not rename.symbol.is_local):
+            binding = self._program.declarations.at_place(rename.declarations[0])
+            if binding and binding.owner.kind is ScopeKind.CLASS:
+                yield from self._in_hierarchy(rename, binding)
+            elif binding and binding.owner.kind is ScopeKind.MODULE:
+                yield from self._in_modules(rename)
 
-    def _binding_at(self, place: Place) -> Binding | None:
-        if place.path not in self._program.contents:
-            return None
-        site = self._program.source(place.path).scope.at(place.start, place.start + 1)
-        if site.node.type == "string_content":
-            site = Site(site.parents[0], site.scope, site.parents[1:])
-        return self._program.declarations.at(site) if site.parents else None
-
-    def _staying(self, bindings: Sequence[Binding], name: str) -> Binding | None:
-        """The first that keeps the name."""
+    def _ending_up_as(self, bindings: Iterable[Binding], name: str) -> Binding | None:
+        """The first that has a name once all is renamed."""
         names = self._program.names
         for binding in bindings:
-            symbols = names.symbols(names.followed([binding], name))
-            if any(symbol not in self._leaving for symbol in symbols):
-                return binding
+            for symbol in names.symbols(names.followed([binding], binding.name)):
+                if name == (self._renames[symbol].new if symbol in self._renames else binding.name):
+                    return binding
         return None
+
+    def _rival_names(self, rename: Rename) -> list[str]:
+        """The present names of what else may come to have the new one."""
+        return sorted({rename.new} | self._old_names[rename.new] - {rename.symbol.name})
 
     def _in_hierarchy(self, rename: Rename, member: Binding) -> Iterator[Finding]:
         program, new, cls = self._program, rename.new, member.owner
         if is_dunder(new) and hasattr(object, new):
             yield _finding(rename, member, f"as `{new}` it would override `object.{new}`")
-        for base in () if is_mangled(new) else Families(program).related_classes(cls, new):
-            if not isinstance(base, Scope):
-                if program.libraries.has_member(base.route, new):
-                    yield _finding(
-                        rename, member, f"as `{new}` it would override `{'.'.join(base.route)}.{new}`"
-                    )
-            elif base is not cls and (
-                other := self._staying(program.classes.declared(base, new), new)
-                or self._arriving(base, rename)
-            ):
-                reason = f"`{base.name}`, which shares instances with `{cls.name}`, also has `{new}`"
-                yield _finding(rename, member, reason, other)
+        for name in () if is_mangled(new) else self._rival_names(rename):
+            for base in program.families.related_classes(cls, name):
+                if not isinstance(base, Scope):
+                    if name == new and program.libraries.has_member(base.route, new):
+                        yield _finding(
+                            rename, member, f"as `{new}` it would override `{'.'.join(base.route)}.{new}`"
+                        )
+                elif base is not cls and (
+                    other := self._ending_up_as(program.classes.declared(base, name), new)
+                ):
+                    reason = f"`{base.name}`, which shares instances with `{cls.name}`, also has `{new}`"
+                    yield _finding(rename, member, reason, _place(other))
 
-    def _arriving(self, cls: Scope, rename: Rename) -> Binding | None:
-        """Another member of a class that gets the same new name."""
-        others = (
-            r.symbol for r in self._renames if r.new == rename.new and r.symbol.name != rename.symbol.name
-        )
-        found = ((symbol, b) for symbol in others for b in self._program.classes.declared(cls, symbol.name))
-        return next(
-            (binding for symbol, binding in found if symbol in self._program.names.symbols_of(binding)), None
-        )
-
-    def _in_importers(self, rename: Rename) -> Iterator[Finding]:
+    def _in_modules(self, rename: Rename) -> Iterator[Finding]:
         """An import of the renamed thing, or of another, would bind one name twice."""
         program, old, new = self._program, rename.symbol.name, rename.new
+        rivals = self._rival_names(rename)
+        if rivals == [new] and not program.tree.holding([new.encode()]) and not program.modules.is_named(new):
+            return
         for binding in program.declarations.named(old).globals:
             if rename.symbol not in program.names.symbols(program.names.followed([binding], old)):
                 continue
-            module = binding.owner.source.module
-            others = [b for b in binding.owner.bindings.get(new, ()) if Form.IMPORT in (b.form, binding.form)]
-            if other := self._staying(others, new):
-                yield _finding(
-                    rename, binding, f"`{new}` is already bound in `{'.'.join(module.parts)}`", other
-                )
+            scope, module = binding.owner, binding.owner.source.module
+            others = [found for name in rivals for found in scope.bindings.get(name, ())]
+            if other := self._ending_up_as((b for b in others if Form.IMPORT in (b.form, binding.form)), new):
+                reason = f"`{new}` is already bound in `{'.'.join(module.parts)}`"
+                yield _finding(rename, binding, reason, _place(other))
             elif (child := program.child(module, new)) and child.files:
-                related = (Place(child.files[0]),)
-                yield _finding(rename, binding, f"`{new}` is a module of this package")._replace(
-                    related=related
-                )
+                yield _finding(rename, binding, f"`{new}` is a module of this package", Place(child.files[0]))
 
 
-def _finding(rename: Rename, at: Binding, reason: str, other: Binding | None = None) -> Finding:
-    related = (Place(other.scope.source.path, other.node.start_byte),) if other else ()
-    return Finding(
-        at.scope.source.path, at.node.start_byte, at.name, reason, rename.rule, "redeclared", related, _FIX
-    )
+def _place(binding: Binding) -> Place:
+    return Place(binding.scope.source.path, binding.node.start_byte)
+
+
+def _finding(rename: Rename, at: Binding, reason: str, *related: Place) -> Finding:
+    return Finding(*_place(at), at.name, reason, rename.rule, "already-declared", related, _FIX)

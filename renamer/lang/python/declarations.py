@@ -6,26 +6,21 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from renamer.lang.filetypes import language_of
 from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
-from renamer.lang.python.syntax import field, is_field
+from renamer.lang.python.syntax import field, is_field, is_within_a_word, positions, words
 from renamer.lang.python.values import Class, Instance, Outside, Unknown
+from renamer.model import Place
 
 if TYPE_CHECKING:
     from renamer.lang.python.program import Program
     from renamer.lang.python.source import Source
 
 # Calls whose keywords or strings become attributes of an object.
-_RECORD_MAKERS = (
-    "namedtuple",
-    "NamedTuple",
-    "make_dataclass",
-    "SimpleNamespace",
-    "Namespace",
-    "Enum",
-    "IntEnum",
-)
-_OPTION_MAKERS = ("add_argument", "add_option", "add_subparsers", "set_defaults")
+_RECORD_MAKERS = words("namedtuple NamedTuple make_dataclass SimpleNamespace Namespace Enum IntEnum")
+_OPTION_MAKERS = words("add_argument add_option add_subparsers set_defaults")
+_DEFINES = rb"\b(?:def|class|type|import)\s+$"
 _DEFINING = ("function_definition", "class_definition")
 
 
@@ -60,13 +55,19 @@ class Declarations:
         binding = next((found for found in candidates if found.node == node), None)
         return binding and binding._replace(owner=binding.owner.owner_of(name))
 
+    def at_place(self, place: Place) -> Binding | None:
+        source = self._program.source(place.path)
+        if language_of(source.path, source.data) != "python":
+            return None
+        site = source.scope.at(place.start, place.start + 1)
+        return self.at(site.parent if site.node.type == "string_content" else site) if site.parents else None
+
     def named(self, name: str) -> Declared:
         if name not in self._known:
             declared = self._known[name] = Declared([], [], [], [], [], [])
             for source in self._program.holding(name):
                 for site in _possible_declarations(source, name):
                     self._add(declared, site, name)
-            declared.records.extend(self._options(name))
         return self._known[name]
 
     def _add(self, declared: Declared, site: Site, name: str) -> None:
@@ -102,12 +103,15 @@ class Declarations:
     def _lacks(self, holder: Instance | Class, name: str) -> bool:
         return self._program.members.origins((holder,), name) == [Unknown.VALUE]
 
-    def _options(self, name: str) -> Iterator[Outside]:
+    def options(self, name: str) -> list[Outside]:
         """`--dry-run` makes the attribute `dry_run`."""
         option = "--" + name.replace("_", "-")
-        for source in self._program.holding("add_argument") if "_" in name.strip("_") else ():
-            if re.search(re.escape(option.encode()) + rb"""["']""", source.data):
-                yield Outside(("argparse", "Namespace", name))
+        sources = self._program.holding(option) if "_" in name.strip("_") else []
+        pattern = re.escape(option.encode()) + rb"""["']"""
+        is_made = any(
+            b"add_argument" in source.data and re.search(pattern, source.data) for source in sources
+        )
+        return [Outside(("argparse", "Namespace", name))] if is_made else []
 
 
 def _function_listing(site: Site) -> Scope | None:
@@ -121,17 +125,15 @@ def _function_listing(site: Site) -> Scope | None:
 def _possible_declarations(source: Source, name: str) -> Iterator[Site]:
     """The sites of a name, but for those that are plainly calls or receivers."""
     data, spelled = source.data, source.spelled(name)
-    for match in re.finditer(re.escape(spelled) + rb"(?![\w.])(\()?", data):
-        start = match.start()
-        before = data[max(start - 12, 0) : start]
-        if (
-            before[-1:].isalnum()
-            or before.endswith(b"_")
-            or (match[1] and not before.rstrip().endswith((b"def", b"class")))
-        ):
+    for start in positions(data, spelled):
+        end = start + len(spelled)
+        is_used = data.startswith((b"(", b".", b"["), end) and not re.search(
+            _DEFINES, source.line_before(start)
+        )
+        if is_used or is_within_a_word(data, start, end):
             continue
-        site = source.scope.at(start, start + len(spelled))
+        site = source.scope.at(start, end)
         if site.node.type == "string_content":
-            yield Site(site.parents[0], site.scope, site.parents[1:])
-        elif site.node.type == "identifier" and site.node.byte_range == (start, start + len(spelled)):
+            yield site.parent
+        elif site.node.type == "identifier" and site.node.byte_range == (start, end):
             yield site

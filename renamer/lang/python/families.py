@@ -15,6 +15,7 @@ from renamer.model import Symbol
 if TYPE_CHECKING:
     from renamer.lang.python.classes import Base
     from renamer.lang.python.program import Program
+    from renamer.lang.python.source import Source
 
 _MODULE_HOOKS = ("__all__", "__getattr__", "__dir__", "__path__", "__doc__")
 
@@ -30,6 +31,9 @@ class Families:
             relatives += self._overrides(binding.owner, binding.name)
         elif binding.form is Form.PARAMETER and binding.owner.kind is ScopeKind.FUNCTION:
             relatives += [*self._in_overrides(binding), *self._fixtures(binding)]
+        elif binding.form in (Form.FUNCTION, Form.CLASS):
+            imported = self._program.names.replaced_imports(binding)  # it is defined where they cannot be
+            relatives += [origin for origin in imported if isinstance(origin, Binding)]
         return tuple(self._program.names.symbols(relatives))
 
     def _in_twin(self, binding: Binding) -> list[Origin]:
@@ -96,8 +100,10 @@ class Families:
             ]
             others = [found for scope in scopes for found in program.classes.declared(scope, method.name)]
         for other in (found.opened for found in others if found.form is Form.FUNCTION):
-            is_public = not other.source.outside or not is_dunder(method.name)
-            if is_public and (found := other.keyword_parameter(parameter.name)):
+            is_passed_by_name = not other.source.outside or _passes_by_name(
+                other.source, method.name, parameter.name
+            )
+            if is_passed_by_name and (found := other.keyword_parameter(parameter.name)):
                 yield found
 
     def _fixtures(self, parameter: Binding) -> list[Origin]:
@@ -160,3 +166,8 @@ class Families:
             name for base in classes.own_ancestors(protocol) for name in base.bindings if name != "__slots__"
         }
         return protocol not in classes.ancestors(cls) and all(classes.member(cls, name) for name in required)
+
+
+def _passes_by_name(library: Source, method: str, keyword: str) -> bool:
+    call = rb"\.%b\((?:[^()]|\([^()]*\))*?(?:\b%b=|\*\*)" % (method.encode(), keyword.encode())
+    return re.search(call, library.data) is not None

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.modules import join, parent
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.syntax import above, decorators_of
-from renamer.lang.python.values import Function, Values, union
+from renamer.lang.python.syntax import above, decorators_of, words
+from renamer.lang.python.values import Function, Outside, Stage, Values, union
 
 if TYPE_CHECKING:
     from renamer.lang.python.program import Program
+
+_PYTESTS_OWN = words("tmp_path tmpdir monkeypatch request capsys capfd caplog recwarn pytestconfig")
 
 
 def is_fixture(function: Scope) -> bool:
@@ -95,6 +97,12 @@ class Fixtures:
             return ()
         functions = [found.opened for found in self.visible(parameter.name, parameter.scope)]
         nearest = [function for function in functions if function is not parameter.scope][:1]
+        if not nearest and parameter.name in _PYTESTS_OWN:
+            return (
+                Outside(
+                    ("pytest", parameter.name), Stage.PLAIN if "tmp" in parameter.name else Stage.INSTANCE
+                ),
+            )
         return union(map(self._provided, nearest))
 
     def _provided(self, fixture: Scope) -> Values:

@@ -28,7 +28,6 @@ def brief(node: Node, scope: Scope) -> str:
 class Guesses:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self.external: dict[str, list[Outside]] = {}  # members of libraries' classes that the rules name
         self._candidates: dict[tuple[str, Source], Meaning] = {}
 
     def member_of(self, holder: Node, name: str, scope: Scope) -> Meaning:
@@ -47,7 +46,7 @@ class Guesses:
 
     def member(self, holders: Values, name: str, source: Source, subject: str) -> Meaning:
         origins: list[Origin] = []
-        for holder in holders or (Unknown.VALUE,):
+        for holder in self._program.members.likely(holders, name):
             found = self._program.members.origins((holder,), name)
             if found == [Unknown.VALUE] and isinstance(holder, Instance | Class):
                 found = [*self._attached(holder.scope, name)] or found
@@ -59,11 +58,16 @@ class Guesses:
     def settled(self, origins: list[Origin], name: str, source: Source, subject: str) -> Meaning:
         """Origins as symbols, with every candidate in place of what is unknown."""
         meaning = self.proven(origins)
-        if Unknown.MODULE in origins:
-            anywhere = self.proven(
-                self._program.names.followed(self._program.declarations.named(name).globals, name)
+        if any(marker in origins for marker in (Unknown.MODULE, Unknown.OWN_MODULE, Unknown.GLOBAL)):
+            declared, why = (
+                self._program.declarations.named(name),
+                f"`{subject or name}` is resolved at run time",
             )
-            meaning = meaning.joined(anywhere.doubted(f"`{subject or name}` is resolved at run time"))
+            anywhere = self.proven(self._program.names.followed(declared.globals, name))
+            anywhere = Meaning(
+                targets=tuple(each for each in anywhere.targets if not each.outside), guess=why
+            )
+            meaning = meaning.joined(anywhere.doubted(why) if Unknown.MODULE in origins else anywhere)
         if Unknown.VALUE in origins or Unknown.PROXY in origins:
             guess = Meaning(guess=f"the type of `{subject}` is not known")
             meaning = meaning.joined(guess).joined(self.candidates(name, source))
@@ -74,19 +78,25 @@ class Guesses:
     def candidates(self, name: str, source: Source) -> Meaning:
         """Everything that a member of this name may be in a file."""
         if (name, source) not in self._candidates:
-            program, declared = self._program, self._program.declarations.named(name)
-            passed = [binding for binding in declared.globals if self._is_in_a_passed_module(binding)]
-            own = program.names.followed([*declared.members, *declared.attached], name)
-            own += self.external.get(name, ())
-            wanted = bool(own or declared.globals)
-            libraries = [*declared.records, *program.libraries.with_member(name, source, thorough=wanted)]
-            meaning = self.proven([*own, *libraries, *program.names.followed(passed, name)])
-            if not meaning.targets and declared.globals and program.escapes.any_module:
-                meaning = self.settled([Unknown.MODULE], name, source, "")
-            self._candidates[name, source] = meaning
+            self._candidates[name, source] = self._find_candidates(name, source)
         return self._candidates[name, source]
 
-    def exposing(self, binding: Binding) -> Iterator[Module]:
+    def _find_candidates(self, name: str, source: Source) -> Meaning:
+        program, declared = self._program, self._program.declarations.named(name)
+        members = program.names.followed([*declared.members, *declared.attached], name)
+        members += program.wanted.of_libraries(name)
+        outside = program.libraries.with_member(name, source, thorough=bool(members or declared.globals))
+        meaning = self.proven([*members, *declared.records, *program.declarations.options(name), *outside])
+        for binding in declared.globals:
+            of_module = self.proven(program.names.followed([binding], name))
+            changes_nothing = outside and not any(map(program.wanted.includes, of_module.targets))
+            if not changes_nothing and any(map(program.escapes.of_module, self._exposing(binding))):
+                meaning = meaning.joined(of_module)
+        if not meaning.targets and declared.globals and program.escapes.any_module:
+            return self.settled([Unknown.MODULE], name, source, "")
+        return meaning
+
+    def _exposing(self, binding: Binding) -> Iterator[Module]:
         """A global's module, and the packages above that pass it on."""
         program, module = self._program, binding.scope.source.module
         yield module
@@ -94,9 +104,6 @@ class Guesses:
         while (folder := parent(folder)) and (package := program.modules.at(folder)) and package.files:
             if binding in program.names.exported(package, binding.name):
                 yield package
-
-    def _is_in_a_passed_module(self, binding: Binding) -> bool:
-        return any(map(self._program.escapes.of_module, self.exposing(binding)))
 
     def _attached(self, cls: Scope, name: str) -> Iterator[Binding]:
         ancestors = self._program.classes.ancestors(cls)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from renamer.lang.python import containers
-from renamer.lang.python.bindings import Binding
+from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.flow import narrowed
 from renamer.lang.python.scopes import COMPREHENSIONS, Scope, ScopeKind
 from renamer.lang.python.standard import returns_plain
@@ -105,12 +105,20 @@ class Types:
         name = scope.source.text(node)
         origins = self._program.names.look_up(name, scope, node.start_byte)
         if not origins:
-            in_doctest = scope.enclosing(ScopeKind.DOCTEST) is not None
-            module = self._program.modules.resolve((name,)) if in_doctest else None
-            return (module,) if module and module.files else UNKNOWN
+            return self._assumed(name) if scope.enclosing(ScopeKind.DOCTEST) else UNKNOWN
         effects = [o.effect for o in origins if isinstance(o, Binding) and o.scope is scope]
         since = max([scope.node.start_byte, *(effect for effect in effects if effect <= node.start_byte)])
         return self._narrowed(self._program.variables.of_origins(origins), node, scope, since)
+
+    def _assumed(self, name: str) -> Values:
+        """What an example means by a name that it never imports: the one module or global so called."""
+        program = self._program
+        if (module := program.modules.resolve((name,))) and module.files:
+            return (module,)
+        defined = [
+            b for b in program.declarations.named(name).globals if b.form in (Form.CLASS, Form.FUNCTION)
+        ]
+        return program.variables.of_origins(defined) if len(program.names.symbols(defined)) == 1 else UNKNOWN
 
     def _narrowed(self, values: Values, node: Node, scope: Scope, since: int) -> Values:
         tested = narrowed(node, scope, since)
@@ -235,7 +243,8 @@ class Types:
             elif isinstance(value, Container) and value.route == containers.CONTEXT_MANAGER:
                 found.append(value.items)
             else:
-                found.append((value,) if containers.is_plain((value,)) else UNKNOWN)
+                is_itself = isinstance(value, Outside) and value.stage in (Stage.PLAIN, Stage.INSTANCE)
+                found.append((value,) if is_itself else UNKNOWN)
         return union(found)
 
     def special(self, value: Instance, name: str) -> Values:

@@ -29,12 +29,12 @@ class Python:
     def program(self) -> "Program":
         from renamer.lang.python.program import Program
 
-        return Program(self.tree, self.modules)
+        return Program(self.tree, self.rules, self.modules)
 
     def bind(self, sought: Sought) -> Facts:
-        from renamer.lang.python.binder import Binder
+        from renamer.lang.python.binder import bind
 
-        return Binder(self.program, sought).facts()
+        return bind(self.program, sought)
 
     def declared_names(self, paths: Sequence[str], qualifier: tuple[str, ...]) -> set[str]:
         from renamer.lang.python.qualified import declared_names

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python.bindings import Binding
@@ -24,7 +24,7 @@ from renamer.lang.python.templates import (
     spelled,
     templates_of,
 )
-from renamer.lang.python.values import UNKNOWN, Class, Instance, Outside, Super, Value, Values
+from renamer.lang.python.values import UNKNOWN, Class, Function, Instance, Outside, Super, Value, Values
 from renamer.model import Kind
 
 if TYPE_CHECKING:
@@ -120,6 +120,23 @@ class Lookups:
         self._program = program
         self._sightings: dict[Source, list[Sighting]] = {}
         self._known: dict[tuple[Source, int], Lookup | None] = {}
+
+    @cached_property
+    def everywhere(self) -> dict[str, list[Sighting]]:
+        return dict(sorted(sightings(self._program.contents).items()))
+
+    @cached_property
+    def _defined_near(self) -> set[str]:
+        """The functions and classes of the files that have look-ups."""
+        texts = (self._program.contents[path] for path in self.everywhere)
+        return {name.decode() for text in texts for name in re.findall(rb"(?:def|class) (\w+)", text)}
+
+    def in_callee(self, call: Node, scope: Scope) -> Iterator[Lookup]:
+        """The look-ups within the function or the class that is called."""
+        if scope.source.last_name(call) in self._defined_near:
+            for callee in self._program.types.of(field(call, "function"), scope):
+                if isinstance(callee, Function | Class) and not callee.scope.source.outside:
+                    yield from self.within(callee.scope)
 
     def within(self, scope: Scope) -> Iterator[Lookup]:
         source, (start, end) = scope.source, scope.span

@@ -50,7 +50,16 @@ class Members:
 
     def origins(self, holders: Values, name: str) -> list[Origin]:
         """The declarations that a use depends on."""
-        return [origin for holder in holders or UNKNOWN for origin in self._origins(holder, name)]
+        return [origin for holder in self.likely(holders, name) for origin in self._origins(holder, name)]
+
+    def likely(self, holders: Values, name: str) -> Values:
+        """The possibilities that a use leaves: of `str | Key`, only a `Key` has the member `key`."""
+        if len(holders) < 2:
+            return holders or UNKNOWN
+        known = [each for each in holders if isinstance(each, Instance | Container | Outside)]
+        typed = [each for each in known if not isinstance(each, Outside) or each.stage is not Stage.MEMBER]
+        lacking = [each for each in typed if self._origins(each, name) == [Unknown.VALUE]]
+        return holders if lacking == typed else tuple(each for each in holders if each not in lacking)
 
     def origins_of(self, node: Node, scope: Scope) -> list[Origin]:
         """Where a name, an attribute or a pattern's dotted name leads."""
@@ -75,10 +84,14 @@ class Members:
                 return self._after(holder.scope, name)
             case Outside():
                 return [self._of_outside(holder, name)]
-            case Function() if not holder.scope.decorators:
-                return [Outside(("builtins", "function", name), Stage.MEMBER)]
+            case Function():
+                if not holder.scope.decorators:
+                    return [Outside(("builtins", "function", name), Stage.MEMBER)]
+                return self.origins(self._program.calls.decorated(holder.scope), name)
             case Container():
                 return [self._of_outside(Outside(holder.route, Stage.DECLARED), name)]
+            case Unknown.OWN_MODULE:
+                return [self._program.names.handed_out(name)]
         return [Unknown.MODULE if holder is Unknown.MODULE else Unknown.VALUE]
 
     def _of_class(self, holder: Instance | Class, name: str) -> list[Origin]:
@@ -107,9 +120,11 @@ class Members:
         return Outside(route, holder.stage)
 
     def values(self, holders: Values, name: str) -> Values:
-        return union(self._values(holder, name) for holder in holders) if holders else UNKNOWN
+        return union(self._values(holder, name) for holder in self.likely(holders, name))
 
     def _values(self, holder: Value, name: str) -> Values:
+        if holder is Unknown.MODULE:
+            return Unknown.VALUE, self._program.names.handed_out(name)
         if name in _TEXT:
             return plain("str")
         if name == "__class__":

@@ -97,8 +97,12 @@ class Modules:
             self._found[key] = self._search(*key) if parts else []
         return self._found[key]
 
+    def named(self, name: str) -> list[Module]:
+        """The modules and packages whose last part is this."""
+        found = (self.at(join(folder, name)) for folder in dict.fromkeys(self._holders.get(name, ())))
+        return [module for module in found if module]
+
     def is_named(self, name: str) -> bool:
-        """Whether any module or folder of modules has this name."""
         return name in self._holders
 
     def root_of(self, stem: str) -> str:

@@ -151,9 +151,13 @@ class Names:
         for source in sources:
             if b"import *" in source.data and (found := self._from_opaque_stars(source.scope, name)):
                 return found
-            if b"def __getattr__" in source.data and "__getattr__" in source.scope.bindings:
-                return [Unknown.MODULE]
+            if source.has_getattr:
+                return [self.handed_out(name)]
         return []
+
+    def handed_out(self, name: str) -> Unknown:
+        """What a module that is not known, but is the repository's, has under a name."""
+        return Unknown.OWN_MODULE if self._program.modules.is_named(name) else Unknown.GLOBAL
 
     def imported(self, binding: Binding) -> list[Origin]:
         """What an import statement binds to a name."""

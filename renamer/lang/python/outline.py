@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python.scopes import Scope
-from renamer.lang.python.syntax import finder, positions
+from renamer.lang.python.syntax import finder, is_within_a_word, positions
 
 if TYPE_CHECKING:
     from renamer.lang.python.program import Program
@@ -45,13 +45,22 @@ class Outline:
             self._heirs[name] = sorted(found)
         return self._heirs[name]
 
+    def definitions(self, name: str, keywords: Sequence[str] = ("class", "def")) -> Iterator[Header]:
+        for keyword in keywords:
+            for source in self._program.holding(text := f"{keyword} {name}"):
+                spelled = source.spelled(text)
+                for start in positions(source.data, spelled):
+                    if not is_within_a_word(source.data, start, start + len(spelled)):
+                        yield Header(source.path, start, name.encode())
+
     def functions(self, name: str) -> Iterator[Scope]:
         """The functions and methods of this name."""
-        return filter(None, map(self.scope_of, self._functions.get(name.encode(), ())))
+        return filter(None, map(self.scope_of, self.definitions(name, ["def"])))
 
-    @property
-    def function_names(self) -> list[str]:
-        return [name.decode(errors="replace") for name in self._functions]
+    @cached_property
+    def function_names(self) -> set[str]:
+        found = (re.findall(rb"def +(%b)" % _WORD, data) for data in self._program.contents.values())
+        return {name.decode(errors="replace") for names in found for name in names}
 
     def scope_of(self, header: Header) -> Scope | None:
         site = self._program.source(header.path).scope.at(header.start, header.start + 3)
@@ -88,11 +97,3 @@ class Outline:
                     for name in word.findall(data, start + len(base), data.find(b"\n", start)):
                         aliases.setdefault(name, []).append(base)
         return aliases
-
-    @cached_property
-    def _functions(self) -> dict[bytes, list[Header]]:
-        functions: dict[bytes, list[Header]] = {}
-        for path, data in self._program.contents.items():
-            for match in re.finditer(rb"def +(%b)" % _WORD, data):
-                functions.setdefault(match[1], []).append(Header(path, match.start(), match[1]))
-        return functions

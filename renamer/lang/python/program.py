@@ -10,6 +10,7 @@ from renamer.lang.python.calls import Calls
 from renamer.lang.python.classes import Classes
 from renamer.lang.python.declarations import Declarations
 from renamer.lang.python.escapes import Escapes
+from renamer.lang.python.families import Families
 from renamer.lang.python.fixtures import Fixtures
 from renamer.lang.python.guesses import Guesses
 from renamer.lang.python.inference import Types
@@ -23,16 +24,20 @@ from renamer.lang.python.outline import Outline
 from renamer.lang.python.routes import Routes
 from renamer.lang.python.scopes import Scope
 from renamer.lang.python.source import Source
+from renamer.lang.python.syntax import finder
 from renamer.lang.python.variables import Variables
+from renamer.lang.python.wanted import Wanted
 from renamer.repo.tree import Tree
+from renamer.rules.rule import Rules
 from renamer.rules.values import spellings
 
 
 class Program:
-    def __init__(self, tree: Tree, modules: Modules) -> None:
+    def __init__(self, tree: Tree, rules: Rules, modules: Modules) -> None:
         self.tree = tree
         self.modules = modules
-        self.shortcuts = True  # whether files are parsed piece by piece
+        self.wanted = Wanted(self, rules)
+        self.families = Families(self)
         self.names = Names(self)
         self.classes = Classes(self)
         self.types = Types(self)
@@ -50,6 +55,7 @@ class Program:
         self.members = Members(self)
         self.variables = Variables(self)
         self._sources: dict[str, Source] = {}
+        self._holding: dict[str, list[Source]] = {}
 
     @cached_property
     def contents(self) -> dict[str, bytes]:
@@ -62,13 +68,21 @@ class Program:
 
     def holding(self, text: str) -> list[Source]:
         """The files of Python that hold some text."""
-        paths = self.tree.holding(spellings(text))
-        return [self.source(path) for path in paths if language_of(path, self.tree.read(path)) == "python"]
+        if text not in self._holding:
+            self._holding[text] = [self.source(path) for path in self._search(text)]
+        return self._holding[text]
+
+    def _search(self, text: str) -> list[str]:
+        if self.wanted.is_sought(text) or not text.isascii():  # the tree has that answer already
+            paths = self.tree.holding(spellings(text))
+            return [path for path in paths if language_of(path, self.tree.read(path)) == "python"]
+        find = finder(text.encode())
+        return [path for path, data in self.contents.items() if find(data)]
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
             self._sources[path] = Source(
-                path, self.tree.read(path), self.modules.of(path), whole=not self.shortcuts
+                path, self.tree.read(path), self.modules.of(path), whole=not self.wanted.shortcuts
             )
         return self._sources[path]
 

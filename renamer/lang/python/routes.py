@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from renamer.lang.protocol import Hit
-from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.meaning import Meaning
 from renamer.lang.python.modules import Module
-from renamer.lang.python.scopes import Scope, ScopeKind
+from renamer.lang.python.scopes import Scope
 from renamer.lang.python.values import Class, Function, Origin, Outside, Route, Values
 
 if TYPE_CHECKING:
@@ -107,25 +106,23 @@ class Routes:
                 found.append(Outside((*value.route, name)))
         return found
 
-    def in_comment(self, name: str, scope: Scope) -> list[Origin]:
-        """What a bare name means in a comment or a docstring."""
-        program = self._program
-        for outer in scope.outward():
-            if outer.kind is ScopeKind.CLASS:
-                constructors = program.classes.declared(outer, "__init__") if outer is scope else []
-                found = program.classes.member(outer, name) + _parameters(constructors, name)
-            elif outer.kind is ScopeKind.MODULE:
-                found = program.names.look_up(name, outer, len(outer.source.data))
-            else:
-                found = program.names.followed(outer.bindings.get(name, ()), name)
-            if found:
-                return found
-        return []
-
-
-def _parameters(functions: list[Binding], name: str) -> list[Origin]:
-    scopes = (function.opened for function in functions if function.form is Form.FUNCTION)
-    return [parameter for scope in scopes for parameter in scope.parameters if parameter.name == name]
+    def scopes_ending(self, qualifier: Route) -> Iterator[Scope]:
+        """The modules, classes and functions whose name ends so."""
+        program, last = self._program, qualifier[-1]
+        modules = [
+            module for module in program.modules.named(last) if module.parts[-len(qualifier) :] == qualifier
+        ]
+        yield from (source.scope for module in modules for source in program.sources_of(module))
+        for header in program.outline.definitions(last):
+            source = program.source(header.path)
+            outer = (part for part in qualifier[:-1] if part not in source.module.parts)
+            scope = (
+                program.outline.scope_of(header)
+                if all(source.spelled(part) in source.data for part in outer)
+                else None
+            )
+            if scope and scope.names[-len(qualifier) :] == qualifier:
+                yield scope
 
 
 def _split(text: str) -> Route:

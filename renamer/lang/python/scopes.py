@@ -244,7 +244,8 @@ class Scope:
     def symbol(self, name: str, kind: Kind) -> Symbol:
         """The symbol for one of its names."""
         names, home = self.names, self.source.path
-        if self.kind not in (ScopeKind.MODULE, *_NAMED):
+        is_shared = kind is Kind.PARAMETER and self.kind is ScopeKind.FUNCTION  # between overloads
+        if self.kind not in (ScopeKind.MODULE, ScopeKind.CLASS) and not is_shared:
             home = f"{home}:{self.node.start_byte}"
         holder = self.holder
         in_function = self.kind is ScopeKind.COMPREHENSION and holder and holder.kind is ScopeKind.FUNCTION

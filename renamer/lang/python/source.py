@@ -57,6 +57,11 @@ class Source:
     def text(self, node: Node) -> str:
         return self.data[node.start_byte : node.end_byte].decode(self.codec, "replace")
 
+    @cached_property
+    def has_getattr(self) -> bool:
+        """Whether the module answers for names that it does not bind."""
+        return b"__getattr__" in self.data and "__getattr__" in self.scope.bindings
+
     def may_import(self, name: bytes) -> bool:
         """Whether an import may bind a name, going by the text alone."""
         return name in self._imported_words or b"*" in self._imported_words
@@ -79,7 +84,7 @@ class Source:
         scope = within or self.scope
         for start in syntax.positions(self.data, token, *scope.span):
             end = start + len(token)
-            if token[-1:].isalpha() and _is_within_a_word(self.data, start, end):
+            if token[-1:].isalpha() and syntax.is_within_a_word(self.data, start, end):
                 continue
             node = scope.node_at(start, end)
             if node.byte_range == (start, end) and node.type != "string_content":
@@ -90,7 +95,9 @@ class Source:
         scope = within or self.scope
         for start in syntax.positions(self.data, keyword, *scope.span):
             before, end = self.line_before(start), start + len(keyword)
-            if not _is_within_a_word(self.data, start, end) and re.fullmatch(_BEFORE_A_STATEMENT, before):
+            if not syntax.is_within_a_word(self.data, start, end) and re.fullmatch(
+                _BEFORE_A_STATEMENT, before
+            ):
                 site = scope.at(start, end)
                 yield from [site] if site.node.type == keyword.decode() else []
 
@@ -123,7 +130,3 @@ class Source:
             if node.type == "keyword_argument" and self.text(field(node, "name")) == keyword:
                 return field(node, "value")
         return None
-
-
-def _is_within_a_word(data: bytes, start: int, end: int) -> bool:
-    return any(byte.isalnum() or byte == b"_" for byte in (data[start - 1 : start], data[end : end + 1]))

@@ -77,6 +77,7 @@ _PLAIN_MODULES = frozenset(
 _PLAIN_BUILTINS = {"str", "bytes", "bytearray", "int", "float", "bool", "len", "repr", "format", "chr", "ord"}
 _PLAIN_BUILTINS |= {"open", "range", "hex", "input", "dir", "id", "hash"}
 _PLAIN_FUNCTIONS = (("logging", "getLogger"), ("json", "dumps"))
+_CATCHING = words("raises warns assertRaises assertRaisesRegex assertWarns assertLogs")
 _LOADERS = ("LoadLibrary", "dlopen", "load_library", "load_inline")
 
 
@@ -110,6 +111,8 @@ def is_loader(route: Route) -> bool:
 
 
 def standard_result(route: Route, call: Call) -> Values | None:
+    if route[-1] in _CATCHING:
+        return (Outside(route, Stage.INSTANCE),)
     if len(route) != 2:
         return None
     return _container(route, call) or _derived(route, call)

@@ -14,7 +14,7 @@ from renamer.lang.python.meaning import NOTHING, Meaning, joined
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
 from renamer.lang.python.syntax import above, content_of, field, parts_of, words
 from renamer.lang.python.templates import Argument, Gap, Piece, Text, templates_of
-from renamer.lang.python.values import UNKNOWN, Class, Function, Instance, Values
+from renamer.lang.python.values import UNKNOWN, Instance, Unknown, Values
 from renamer.model import Kind, Place
 
 if TYPE_CHECKING:
@@ -39,7 +39,13 @@ class Suspects:
         fed = (*self._fed_nearby(site), *self._fed_by_call(site))
         reached = (lookups.reach(lookup, name).doubted(lookup.doubt) for lookup in fed)
         return joined(
-            [self._keys.meaning(site, name), self._compared(site, name), self._state(site, name), *reached]
+            [
+                self._keys.meaning(site, name),
+                self._compared(site, name),
+                self._state(site, name),
+                self._lazy(site, name),
+                *reached,
+            ]
         )
 
     def _fed_nearby(self, site: Site) -> Iterator[Lookup]:
@@ -57,11 +63,9 @@ class Suspects:
     def _fed_by_call(self, site: Site) -> Iterator[Lookup]:
         """The look-ups in a function or a class that is given the string."""
         call = site.call_given
-        for callee in self._program.types.of(field(call, "function"), site.scope) if call else ():
-            if isinstance(callee, Function | Class) and not callee.scope.source.outside:
-                for lookup in self._program.lookups.within(callee.scope):
-                    if any(piece is Gap.ANY or isinstance(piece, Argument) for piece in lookup.whole_names):
-                        yield lookup
+        for lookup in self._program.lookups.in_callee(call, site.scope) if call else ():
+            if any(piece is Gap.ANY or isinstance(piece, Argument) for piece in lookup.whole_names):
+                yield lookup
 
     def _compared(self, site: Site, name: str) -> Meaning:
         """For a string that is compared with a `__name__`, or with the name of an attribute."""
@@ -86,6 +90,14 @@ class Suspects:
         is_class = re.search(r"\btype\(|__class__|\bcls\.", scope.source.text(expression))
         kinds = (Kind.CLASS,) if is_class else (Kind.CLASS, Kind.FUNCTION, Kind.METHOD)
         return Meaning(targets=tuple(target for target in targets if target.kind in kinds))
+
+    def _lazy(self, site: Site, name: str) -> Meaning:
+        """For a string in a module whose `__getattr__` hands out other modules' names."""
+        source = site.scope.source
+        if not source.has_getattr:
+            return NOTHING
+        meaning = self._program.guesses.settled([Unknown.GLOBAL], name, source, name)
+        return meaning.doubted("the module's `__getattr__` may use it as a name")
 
     def _state(self, site: Site, name: str) -> Meaning:
         """For a key of a copy of an object's `__dict__`."""

@@ -15,6 +15,7 @@ Span = tuple[int, int]
 
 _COOKIE = rb"(?:[ \t\f]*(?:#[^\n]*)?\r?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)"
 _BYTE_TO_LETTER = bytes(byte if byte < 128 else ord("a") + byte % 26 for byte in range(256))
+_WORD_BYTES = frozenset(bytes([byte]) for byte in range(128) if chr(byte).isalnum() or chr(byte) == "_")
 COMMENT_OR_STRING = (
     rb"#[^\n]*"
     rb'|"""(?:[^"\\]++|\\.|"(?!""))*+(?:"""|\Z)|"(?:[^"\\\n]++|\\\r?.)*+"'
@@ -110,6 +111,10 @@ def finder(needle: bytes) -> Callable[[bytes], list[tuple[int, int, int]]]:
     from ahocorasick_rs import BytesAhoCorasick
 
     return BytesAhoCorasick([needle]).find_matches_as_indexes
+
+
+def is_within_a_word(data: bytes, start: int, end: int) -> bool:
+    return data[start - 1 : start] in _WORD_BYTES or data[end : end + 1] in _WORD_BYTES
 
 
 def parts_of(node: Node) -> list[Node]:

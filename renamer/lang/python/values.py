@@ -19,8 +19,10 @@ CONSTRUCTORS = ("__init__", "__new__")
 
 class Unknown(Enum):
     VALUE = auto()
-    MODULE = auto()  # any module: imported by a computed name
-    PROXY = auto()  # whatever a `__getattr__` answers
+    MODULE = auto()  # any module: it is imported by a computed name
+    OWN_MODULE = auto()  # one of the repository's, which a module's `__getattr__` hands out
+    GLOBAL = auto()  # whatever else that hands out: a global of the same name in another module
+    PROXY = auto()  # whatever an object's `__getattr__` answers
 
 
 class Stage(Enum):
