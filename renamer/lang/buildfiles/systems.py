@@ -62,21 +62,7 @@ _BUILD_ENDINGS = (
         ".sh",
     ),
 )
-_FOREIGN_SOURCES = (
-    ".java",
-    ".scala",
-    ".kt",
-    ".rs",
-    ".go",
-    ".js",
-    ".ts",
-    ".swift",
-    ".cs",
-    ".m",
-    ".jl",
-    ".R",
-    ".i",
-)
+CURLY_SOURCES = (".java", ".scala", ".kt", ".rs", ".go", ".js", ".ts", ".swift", ".cs", ".m", ".i")
 
 
 def _by_name(patterns: dict[System, str]) -> re.Pattern[str]:
@@ -99,7 +85,7 @@ def system_of(path: str, data: bytes = b"") -> System:
     name = name_of(path)
     if match := _ENTRY_FILE.fullmatch(name) or _OTHER_FILE.fullmatch(name):
         return System[match.lastgroup or ""]
-    if language_of(path, data) or name.endswith(_FOREIGN_SOURCES):
+    if language_of(path, data) or name.endswith((*CURLY_SOURCES, ".jl", ".R")):
         return System.SOURCE
     if is_document(path):
         return System.DOCUMENT

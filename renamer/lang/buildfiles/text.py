@@ -5,7 +5,7 @@ from bisect import bisect_right
 from enum import Enum, auto
 from functools import cached_property
 
-from renamer.lang.buildfiles.systems import System, system_of
+from renamer.lang.buildfiles.systems import CURLY_SOURCES, System, system_of
 from renamer.lang.cpp.lexer import RegionKind, regions
 from renamer.lang.filetypes import language_of
 
@@ -17,21 +17,7 @@ _HASH_COMMENTED = re.compile(
 )
 _BEFORE_DOCSTRING = re.compile(rb"[ \t]*[rRuU]?")
 _COMMENTED_OUT = re.compile(rb"""(?:[^"'#]|"[^"]*"|'[^']*'|(?<=\S)#)*+#""")
-_SLASH_COMMENTED = (
-    ".bp",
-    ".gradle",
-    ".java",
-    ".scala",
-    ".kt",
-    ".rs",
-    ".go",
-    ".js",
-    ".ts",
-    ".swift",
-    ".cs",
-    ".m",
-    ".i",
-)
+_SLASH_COMMENTED = (".bp", ".gradle", *CURLY_SOURCES)
 
 
 class Setting(Enum):

@@ -36,7 +36,7 @@ class GuardPattern(NamedTuple):
         spelled = [self._spell_folder(name) for name in names[:-1]]
         spelled.append(self._spell_like(names[-1], self.names[-1], self.spellings[-1]))
         guard = self.prefix + self.joint.join(spelled) + self._ending_for(suffix(path))
-        return "_" + guard if guard[0].isdigit() else guard
+        return guard if guard.isidentifier() else "_" + guard
 
     def _spell_folder(self, name: str) -> str:
         if name in self.names[:-1]:
