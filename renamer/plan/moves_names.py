@@ -80,6 +80,8 @@ class Router:
                 choices.append(Choice(_join(folder_of(target), choice.new), choice.rule))
         if choices:
             target, mover = self._agreed(old, choices)
+            if target == "." and not is_file:
+                return "", mover
             name = name_of(target)
             if folder_of(target) != folder_of(old) or target.startswith("/"):
                 parent = folder_of(target) or "/" * target.startswith("/")
