@@ -34,7 +34,7 @@ def aliases(python: Python, renames: Sequence[Rename], moves: Moves) -> Aliases:
     for rename in sorted(renames):
         writer.alias_symbol(rename)
     if moves.pending:
-        writer.alias_modules(Relocation(python.tree, python.modules, moves.pending))
+        writer.alias_modules(Relocation(python.tree, python.modules, moves.pending, {}))
     return writer.finish()
 
 

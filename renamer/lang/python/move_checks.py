@@ -26,14 +26,12 @@ if TYPE_CHECKING:
 _OTHER_NAME = "choose another name"
 
 
-def conflicts(
-    python: Python, relocation: Relocation, files: Mapping[str, MovedNames], pending: Collection[str]
-) -> Iterator[Finding]:
-    """`pending` are the displaced modules that have yet to move."""
+def conflicts(python: Python, relocation: Relocation, files: Mapping[str, MovedNames]) -> Iterator[Finding]:
+    pending = sorted(relocation.pending)
     reached = {
         stem: Place(file.path, start) for file in files.values() for stem, start in file.reached.items()
     }
-    for stem in sorted(pending):
+    for stem in pending:
         if stem in reached:
             yield from _unreachable(python, relocation, stem, reached[stem])
     yield from _shadowed_imports(python, relocation, pending)
@@ -57,8 +55,7 @@ def _unreachable(python: Python, relocation: Relocation, stem: str, use: Place) 
     for above in ancestors(new):
         if (module := relocation.after.at(above)) and not module.is_package:
             yield conflict(f"the module `{module.files[0]}` would hide the folder `{above}`", "captured")
-    origins = [old for old, move in relocation.stems.items() if move.new == folder_of(new)]
-    package = relocation.before.at(origins[0] if origins else folder_of(new))
+    package = relocation.before.at(relocation.origins.get(folder_of(new), folder_of(new)))
     if package and package.files:
         is_spelled = name_of(new).encode() in python.tree.read(package.files[0])
         for symbol in attribute(python, package, name_of(new)):
@@ -86,7 +83,7 @@ def _shadowed_imports(python: Python, relocation: Relocation, pending: Collectio
             if arrival and is_top and is_new and (module := relocation.after.at(arrival)) and module.files:
                 arrivals.setdefault(name_of(arrival), {})[arrival] = stem
     for path in _sources(python.tree, seek(python.tree, [name for name in arrivals if name.isidentifier()])):
-        file = MovedNames(python, relocation, path, (), {})
+        file = MovedNames(python, relocation, path)
         for statement in file.statements:
             tops = (
                 statement.source[:1] if statement.source_span else [item.words[0] for item in statement.items]
@@ -171,12 +168,8 @@ def _bind(python: Python, paths: Collection[str], names: Collection[str]) -> dic
     for path in sorted(paths):
         data = python.tree.read(path)
         hits[path] = sorted(hit for needle, name in needles for hit in find_hits(data, needle, name))
-    return by_place(python.bind(Sought(hits, dict.fromkeys(names, ((),)))).occurrences)
-
-
-def by_place(occurrences: Sequence[Occurrence]) -> dict[str, dict[int, Occurrence]]:
     places: dict[str, dict[int, Occurrence]] = {}
-    for found in occurrences:
+    for found in python.bind(Sought(hits, dict.fromkeys(names, ((),)))).occurrences:
         if found.role is not Role.BUILT:
             places.setdefault(found.path, {})[found.start] = found
     return places

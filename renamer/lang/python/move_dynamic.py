@@ -5,24 +5,23 @@ import re
 from renamer.lang.layout import folder_of, name_of
 from renamer.lang.python.modules import join
 from renamer.lang.python.move_file import MovedNames, Zone, place_of
-from renamer.lang.python.move_imports import Spelling, Target, locate, spell
 from renamer.lang.python.move_map import anchor_of, common_folder, parts_below
+from renamer.lang.python.move_targets import Spelling, Target, locate, spell
 from renamer.lang.python.move_text import Word
-from renamer.model import EditKind, Finding
+from renamer.lang.python.move_uses import modules_among
+from renamer.model import EditKind, Finding, Occurrence
 
 IMPORTERS = (b"import_module", b"__import__")
-_CALL = re.compile(
-    rb"""(?x)\b(?:import_module|__import__)\(\s*(?:name\s*=\s*)?
+_CALL = rb"""(?x)\b(?:import_module|__import__)\(\s*(?:name\s*=\s*)?
     (?P<head>(?:f["']\{)?__(?:name|package)__(?:\}|\s*\+\s*f?["'])|[rfu]*["'])
     (?P<dots>\.*)(?P<name>[\w.]*)(?P<built>\{|%s|["']\s*\+)?
     (?:[^()]*?,\s*(?:package\s*=\s*)?(?:["'](?P<package>[\w.]+)["']|(?P<own>__name__|__package__))\s*,?\s*\))?"""
-)
 
 
 def follow_dynamic_imports(file: MovedNames) -> None:
     if not file.is_source or not any(importer in file.data for importer in IMPORTERS):
         return
-    for call in _CALL.finditer(file.data):
+    for call in re.finditer(_CALL, file.data):
         if file.zone(call.start()) is not Zone.CODE or (package := _package(file, call)) is None:
             continue
         if call["built"]:
@@ -67,7 +66,7 @@ def _follow_relative(file: MovedNames, call: re.Match[bytes], anchor: str) -> No
         new = spell(file, Target(stem, None), old._replace(level=old.level - extra))[0]
         new = new._replace(level=new.level + extra) if new.level else new
     start, end = call.start("dots"), call.end("name")
-    file.settled.update(hit.start for hit in file.hits if start <= hit.start < end)
+    file.settled.update(hit.start for hit in file.hits_within(start, end))
     if b"__" in call["head"] and new.level != 1:
         _ask(file, Word(start, end, str(old)), stem, rule)
     else:
@@ -81,6 +80,12 @@ def _ask_about_built(file: MovedNames, call: re.Match[bytes], anchor: str) -> No
         if stem.startswith(join(package, prefix)) and folder_of(stem) == package:
             _ask(file, Word(call.start("dots"), call.end("name"), name_of(stem)), stem, move.rule)
             return
+
+
+def ask_about_look_up(file: MovedNames, found: Occurrence) -> None:
+    """`getattr(package, name)` may reach a module too."""
+    for stem in modules_among(file, found)[:1]:
+        _ask(file, Word(found.start, found.end, found.name), stem, file.relocation.displaced[stem].rule)
 
 
 def _ask(file: MovedNames, word: Word, stem: str, rule: int) -> None:

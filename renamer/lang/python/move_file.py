@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -43,16 +43,9 @@ class Zone(Enum):
 class MovedNames:
     """The work on one file. Edits are as narrow as they can be, since others land in the same statements."""
 
-    def __init__(
-        self,
-        python: Python,
-        relocation: Relocation,
-        path: str,
-        hits: Sequence[Hit],
-        occurrences: Mapping[int, Occurrence],
-    ) -> None:
-        self.python, self.relocation, self.path = python, relocation, path
-        self.hits, self.occurrences = hits, occurrences
+    def __init__(self, python: Python, relocation: Relocation, path: str, hits: Sequence[Hit] = ()) -> None:
+        self.python, self.relocation, self.path, self.hits = python, relocation, path, hits
+        self.occurrences: dict[int, Occurrence] = {}  # by offset, for the hits that Python's scopes explain
         self.data = python.tree.read(path)
         self.language = language_of(path, self.data)
         self.is_source = self.language in ("python", "cython")
@@ -80,6 +73,9 @@ class MovedNames:
                 bindings.setdefault(item.bound.name, []).append((statement, item))
         return bindings
 
+    def hits_within(self, start: int, end: int) -> Sequence[Hit]:
+        return self.hits[bisect_right(self.hits, (start,)) : bisect_right(self.hits, (end,))]
+
     def zone(self, offset: int) -> Zone:
         if not self.language:
             is_prose = is_document(self.path) or in_hash_comment(self.data, offset)
@@ -91,11 +87,19 @@ class MovedNames:
         start, end = masked[index]
         if self.data[start : start + 1] in (b"#", b"/"):
             return Zone.PROSE
+        if self.is_source and self._is_in_replacement_field(start, offset):
+            return Zone.CODE
         return Zone.PROSE if self._is_docstring(start, end) else Zone.STRING
 
+    def _is_in_replacement_field(self, quote: int, offset: int) -> bool:
+        if not self.data[max(quote - 2, 0) : quote].lower().rstrip(b"r").endswith(b"f"):
+            return False
+        before = self.data[quote:offset].replace(b"{{", b"")
+        field = before[before.rfind(b"{") :]
+        return before.rfind(b"{") > before.rfind(b"}") and not (field.count(b'"') + field.count(b"'")) % 2
+
     def _is_docstring(self, start: int, end: int) -> bool:
-        first = bisect_right(self.hits, (start,))
-        for hit in self.hits[first : bisect_right(self.hits, (end,))]:
+        for hit in self.hits_within(start, end):
             found = self.occurrences.get(hit.start)
             if found and found.role in (Role.COMMENT, Role.STRING):
                 return found.role is Role.COMMENT
@@ -167,7 +171,7 @@ class MovedNames:
             finding = Finding(self.path, edit.start, old, doubt, edit.rule, "may-name-module", edit=edit)
             self.proposal.undecided.append(finding)
 
-    def leave(self, word: Word | Hit, reason: str, rule: int, code: str) -> None:
+    def leave(self, word: Word, reason: str, rule: int, code: str) -> None:
         self.settled.add(word.start)
         self.proposal.left.append(Finding(self.path, word.start, word.name, reason, rule, code))
 

@@ -1,89 +1,25 @@
 """Rewriting one file's import statements, in place."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from renamer.lang.hits import find_hits
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
-from renamer.lang.python.modules import Module, join
+from renamer.lang.python.modules import join
 from renamer.lang.python.move_file import MovedNames, Zone, attribute
-from renamer.lang.python.move_map import Parts, anchor_of, common_folder, parts_below
+from renamer.lang.python.move_map import Parts
+from renamer.lang.python.move_targets import Spelling, Target, locate, spell
 from renamer.lang.python.move_text import Imported, Statement, Word, line_start, names_of, words_after
 from renamer.model import Edit, EditKind, Finding, Role
 
 _IN_STRING = "this string may be code that is run"
-_ON_PATH = "only `sys.path` can tell whether this is `{}`"
-_OFF_PATH = "`{}` may no longer be on `sys.path` here"
 _TRAILING_COMMENT = re.compile(rb"[ \t]*,?[ \t]*(#[^\r\n]*)")
-
-
-class Target(NamedTuple):
-    stem: str
-    root: str | None  # the folder that its name starts from; None behind dots
-    doubt: str = ""
-
-
-class Spelling(NamedTuple):
-    level: int
-    parts: Parts
-
-    def __str__(self) -> str:
-        return "." * self.level + ".".join(self.parts)
-
-
-def locate(file: MovedNames, parts: Parts, level: int = 0, members: Sequence[str] = ()) -> Target | None:
-    """The module that an import names. `members` are the names taken from it."""
-    relocation = file.relocation
-    if level:
-        return Target("/".join(filter(None, (anchor_of(file.path, level), *parts))), None)
-    for count in range(len(parts), 0, -1):
-        if found := relocation.before.candidates(parts[:count], file.path):
-            affected = [module for module in found if relocation.rule_of(module.stem) is not None]
-            module = (affected or found)[0]
-            root = anchor_of(module.stem, count)
-            stem = "/".join((module.stem, *parts[count:]))
-            if len(found) > 1:
-                return Target(stem, root, _ON_PATH.format(module.stem))
-            if _is_on_path(file, module, root) or not affected:
-                return Target(stem, root)
-            return _by_members(file, Target(stem, root), parts, members)
-    return None
-
-
-def _is_on_path(file: MovedNames, module: Module, root: str) -> bool:
-    before = file.relocation.before
-    return root == before.root_of(module.stem) or (
-        is_within(file.path, root) and not before.is_regular_package(root)
-    )
-
-
-def _by_members(file: MovedNames, target: Target, parts: Parts, members: Sequence[str]) -> Target | None:
-    """`import onnx` seldom means some far `onnx.py`, but may: ask whether that has what the file uses."""
-    dotted = ".".join(parts)
-    if not members:
-        hits = find_hits(file.data, dotted.encode(), dotted)
-        chains = (
-            words_after(file.data, hit.end, file.codec, True)
-            for hit in hits
-            if file.zone(hit.start) is Zone.CODE
-        )
-        members = [chain[0].name for chain in chains if chain]
-    module = file.relocation.module(target.stem)
-    declared = [bool(attribute(file.python, module, member)) for member in set(members)]
-    if file.path in module.files or (declared and not any(declared)):
-        file.strangers.update((target.stem, *ancestors(target.stem)))
-        return None
-    is_sure = declared and all(declared) and not file.relocation.before.is_regular_package(target.root or "")
-    return target if is_sure else target._replace(doubt=_ON_PATH.format(target.stem))
 
 
 def follow_imports(file: MovedNames) -> None:
     relocation = file.relocation
-    starts = [hit.start for hit in file.hits]
     own = file.is_source and (file.path in relocation.files or folder_of(file.path) in relocation.stems)
     for statement in file.statements:
-        held = [start for start in starts if statement.start <= start < statement.end]
+        held = file.hits_within(statement.start, statement.end)
         if not held and not own:
             continue
         zone = file.zone(statement.start)
@@ -193,7 +129,7 @@ class _Import:
         old = Spelling(statement.level, names_of(statement.source))
         members = [item.words[0].name for item in statement.items]
         base = locate(self.file, old.parts, old.level, members)
-        if not base:
+        if not base or self._is_written_for_its_new_place(base, old):
             return
         leavers: dict[Spelling, list[tuple[Imported, str]]] = {}
         stayers: list[tuple[Imported, str]] = []
@@ -216,6 +152,18 @@ class _Import:
         elif first := next((spelling for spelling in leavers if any(spelling)), None):
             source, stayers = first, leavers.pop(first)
         self._rewrite(source, stayers, leavers, rule)
+
+    def _is_written_for_its_new_place(self, base: Target, old: Spelling) -> bool:
+        """After `git mv`, the user may have mended it already."""
+        relocation, path = self.relocation, self.file.path
+        if not old.level or path not in relocation.files:
+            return False
+        parts = old.parts or names_of(self.statement.items[0].words) if self.statement.items else old.parts
+        if relocation.before.resolve(parts, path, old.level):
+            return False
+        if not old.parts and parts and attribute(self.file.python, relocation.module(base.stem), parts[0]):
+            return False
+        return relocation.after.resolve(parts, relocation.path_after(path), old.level) is not None
 
     def _is_displaced_module(self, word: Word, stem: str) -> bool:
         """A package's own attribute comes before its module of that name."""
@@ -315,31 +263,3 @@ class _Import:
             other = f"`{found[0]}`" if found else "another module, or none"
             reason = f"`{new}` would import {other} here, not `{relocation.destination(stem)}`"
             file.refuse(self.statement.start, stem, reason, rule, "captured", "choose another name")
-
-
-def spell(file: MovedNames, target: Target, old: Spelling, as_member: bool = False) -> tuple[Spelling, str]:
-    """The new spelling of a module, or of the package to import it from, and any doubt about it."""
-    relocation = file.relocation
-    new = relocation.destination(target.stem)
-    if target.root is None:
-        package = folder_of(new) if as_member else new
-        if found := _same_shape(file, package, old) or relocation.relative_name(
-            package, old.level, file.path
-        ):
-            return Spelling(*found), ""
-    root = relocation.before.root_of(target.stem) if target.root is None else target.root
-    parts, is_sure = relocation.absolute_name(target.stem, root, file.path)
-    doubt = target.doubt or ("" if is_sure else _OFF_PATH.format(new))
-    return Spelling(0, parts[:-1] if as_member else parts), doubt
-
-
-def _same_shape(file: MovedNames, stem: str, old: Spelling) -> Spelling | None:
-    """A spelling that had more dots than it needed keeps them, where they still lead to the same package."""
-    relocation = file.relocation
-    anchor = anchor_of(file.path, old.level)
-    was_shortest = common_folder(folder_of(file.path), "/".join(filter(None, (anchor, *old.parts)))) == anchor
-    new_anchor = anchor_of(relocation.path_after(file.path), old.level)
-    if was_shortest or new_anchor != relocation.destination(anchor) or not is_within(stem, new_anchor):
-        return None
-    parts = parts_below(stem, new_anchor)
-    return Spelling(old.level, parts) if len(parts) == len(old.parts) else None

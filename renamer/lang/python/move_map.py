@@ -28,8 +28,12 @@ def stem_of_symbol(symbol: Symbol) -> str:
 
 
 class Relocation:
-    def __init__(self, tree: Tree, before: Modules, files: Mapping[str, Move]) -> None:
-        self.files = files
+    def __init__(
+        self, tree: Tree, before: Modules, pending: Mapping[str, Move], retired: Mapping[str, Move]
+    ) -> None:
+        """The tree has a file at each old path, even those that an earlier run has `retired`."""
+        files = self.files = {**retired, **pending}
+        self.vacated = frozenset(retired)
         self.tree, self.before = tree, before
         arrivals = {move.new: tree.read(path) for path, move in files.items() if path.endswith(SUFFIXES)}
         self.tree_after = tree.overlay(
@@ -42,11 +46,23 @@ class Relocation:
             if path.endswith(SUFFIXES) and before.of(path).files[0] == path
         }
         self._add_namespace_packages()
+        self.origins = {move.new: stem for stem, move in self.stems.items()}
+        self._namesakes: dict[str, list[str]] = {}
         # Those that need more than the new name of the package above them.
         self.displaced = {
             stem: move
-            for stem, move in self.stems_at_risk()
+            for stem, move in self._at_risk()
             if move.new != join(self.destination(folder_of(stem)), name_of(stem))
+        }
+        moving = {stem for path in pending for stem in (stem_of(path), *ancestors(path))}
+        self.pending = {
+            stem for stem in self.displaced if (stem if stem in self.stems else folder_of(stem)) in moving
+        }
+        # The rule behind each last name that changes.
+        self.renaming = {
+            name_of(stem): move.rule
+            for stem, move in self.displaced.items()
+            if stem in self.pending and name_of(move.new) != name_of(stem)
         }
 
     def _add_namespace_packages(self) -> None:
@@ -60,11 +76,11 @@ class Relocation:
             if len(arrivals) == 1 and (new := arrivals.pop()) and moves[0] and not self.before.at(new):
                 self.stems.setdefault(folder, Move(folder, new, moves[0].rule))
 
-    def stems_at_risk(self) -> Iterator[tuple[str, Move]]:
+    def _at_risk(self) -> Iterator[tuple[str, Move]]:
         """The modules that move, and those that their package leaves behind."""
         yield from self.stems.items()
         for package, move in self.stems.items():
-            for stem in self._members.get(package, ()):
+            for stem in self._members.get(package, ()) if self.module(package).is_package else ():
                 if stem not in self.stems:
                     yield stem, Move(stem, stem, move.rule)
 
@@ -78,15 +94,9 @@ class Relocation:
 
     def namesakes(self, name: str) -> list[str]:
         """Every module and package so called."""
-        return self._by_name.get(name, [])
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for stems in self._members.values():
-            for stem in stems:
-                by_name.setdefault(name_of(stem), []).append(stem)
-        return by_name
+        if name not in self._namesakes:
+            self._namesakes[name] = sorted({module.stem for module in self.before.named(name)})
+        return self._namesakes[name]
 
     def module(self, stem: str) -> Module:
         return self.before.at(stem) or Module((name_of(stem),), stem, (), True)

@@ -15,8 +15,7 @@ from renamer.lang.python.move_uses import bound_modules, follow_chain
 from renamer.model import Edit, Role
 
 # What stands before the name of a module, or of something within one.
-_BEFORE_MODULE = re.compile(
-    rb"""(?x)(?:
+_BEFORE_MODULE = rb"""(?x)(?:
       (?:python|pypy|PYTHON|Python|coverage\ run|torchrun|pdb|cProfile)[^\n|;&]*?\s-m\s*["']?
     | ["']-m["']\s*,\s*["'] | --(?:cov|pyargs)[=\ ] | \[mypy-
     | \b(?:import_module|__import__|importorskip|find_spec|run_module|PyImport_ImportModule|module_?::import_?
@@ -25,24 +24,21 @@ _BEFORE_MODULE = re.compile(
     | \bpytest_plugins\s*=[\s\[(]*(?:["'][\w.]+["'][\s,]*)*["']
     | (?:\.\.\ |\{)(?:py:)?(?:auto|current)?module(?:::|\})\s* | (?::mod:|\{(?:py:)?mod\})`(?:[^`<]*<)?[~!.]*
     )\Z"""
-)
-_BEFORE_MEMBER = re.compile(
-    rb"""(?x)(?:
+_BEFORE_MEMBER = rb"""(?x)(?:
       \b(?:patch(?:\.dict|\.multiple)?|monkeypatch\.(?:set|del)attr|resolve_name|import_string)
         \(\s*(?:target\s*=\s*)?[rfu]?["']
     | (?:^|\n):::\ +
     )\Z"""
-)
-_ENTRY_POINT = re.compile(rb"[ \t]*:[ \t]*([A-Za-z_]\w*)[\w.]*(?:[ \t]*(?:[\[\"'\r\n#,]|$)| +-)")
+_ENTRY_POINT = rb"[ \t]*:[ \t]*([A-Za-z_]\w*)[\w.]*(?:[ \t]*(?:[\[\"'\r\n#,]|$)| +-)"
+_IMPORTS_A_VARIABLE = rb"(?:import_module|__import__|import_string|resolve_name)\(\s*[\w.]+\s*[,)\[]"
 _CONTEXT = 240  # bytes searched for what stands before a name
 _SETTINGS = (*PROJECT_FILES, "tox.ini", "mypy.ini", ".mypy.ini", "pytest.ini", ".coveragerc", ".importlinter")
-_KEY = re.compile(
-    rb"(?m)^\[(?P<table>[^\]\n]+)\]+[ \t]*\r?$|(?P<key>[\w-]+)[\"']?[ \t]*=(?!=)|\w*Extension(?=\()"
+_KEY = rb"(?m)^\[(?P<table>[^\]\n]+)\]+[ \t]*\r?$|(?P<key>[\w-]+)[\"']?[ \t]*=(?!=)|\w*Extension(?=\()"
+_MODULE_KEY = (
+    rb"(?:^|[-_])(?:packages?|modules?|pkgs|first[-_]party)$"
+    rb"|^(?:source|module[-_]name)$|Extension|package[-_]d"
 )
-_MODULE_KEY = re.compile(
-    rb"(?:^|[-_])(?:packages?|modules?|pkgs|first[-_]party)$|^(?:source|module[-_]name)$|Extension|package[-_]d"
-)
-_FILE_SUFFIX = re.compile(
+_FILE_SUFFIX = (
     r"py[icx]?|pxd|[ch](?:pp)?|cc|cuh?|s?o|dll|md|rst|txt|html|json|toml|ya?ml|cfg|ini|sh|cmake"
     r"|egg|git|png|svg|zip|tar|whl|log|js|rs|go|java|com|org|io|net"
 )
@@ -80,18 +76,18 @@ def _read(file: MovedNames, hit: Hit) -> Mention | None:
     member = rest[0].name if rest else ""
     before = data[max(start - _CONTEXT, 0) : start]
     is_dotted = len(words) + len(rest) > 1
-    wants_module = bool(_BEFORE_MODULE.search(before)) or (is_dotted and before.endswith(b" -m "))
-    is_name = wants_module or bool(_BEFORE_MEMBER.search(before))
+    wants_module = bool(re.search(_BEFORE_MODULE, before)) or (is_dotted and before.endswith(b" -m "))
+    is_name = wants_module or bool(re.search(_BEFORE_MEMBER, before))
     if not is_name and (data[start - 1 : start] == b"-" or re.match(rb"-\w", data[end : end + 2])):
         return None
-    if _ENTRY_POINT.match(data, end):
+    if re.match(_ENTRY_POINT, data[end : end + _CONTEXT]):
         is_setting = before.rstrip(b" \t\"'").endswith(b"=") and name_of(file.path) in _SETTINGS
         if is_setting or (is_dotted and file.zone(start) is not Zone.STRING):
             wants_module = is_name = True
     if not is_name and name_of(file.path) in _SETTINGS and file.zone(start) in (Zone.STRING, Zone.SETTINGS):
         wants_module = _is_listed_as_module(data, start)
         is_name = wants_module or is_dotted
-    if _FILE_SUFFIX.fullmatch(member) and len(rest) == 1 and not _has_module(file, hit.name, member):
+    if re.fullmatch(_FILE_SUFFIX, member) and len(rest) == 1 and not _has_module(file, hit.name, member):
         return None
     return Mention(words, member, wants_module, is_name)
 
@@ -102,11 +98,13 @@ def _has_module(file: MovedNames, package: str, name: str) -> bool:
 
 def _is_listed_as_module(data: bytes, start: int) -> bool:
     """Whether the setting that this is a value of, or the table that it is a key of, takes modules."""
-    keys = list(_KEY.finditer(data, 0, start))
+    keys = list(re.finditer(_KEY, data[:start]))
     table = next((key["table"] for key in reversed(keys) if key["table"]), b"")
     if b"packages.find" in table or re.search(rb"package[-_]d", table):
         return not keys[-1]["key"] or keys[-1]["key"] in (b"include", b"exclude") or b"find" not in table
-    return bool(keys) and not keys[-1]["table"] and bool(_MODULE_KEY.search(keys[-1]["key"] or keys[-1][0]))
+    return (
+        bool(keys) and not keys[-1]["table"] and bool(re.search(_MODULE_KEY, keys[-1]["key"] or keys[-1][0]))
+    )
 
 
 def _follow(file: MovedNames, mention: Mention, is_ambiguous: bool) -> None:
@@ -124,14 +122,24 @@ def _follow(file: MovedNames, mention: Mention, is_ambiguous: bool) -> None:
             file.reached.setdefault(stem, word.start)
         return
     is_wanted = zone is Zone.PROSE or mention.is_name or file.path in file.python.rules.renames[rule].strings
-    if not is_wanted:
-        file.leave(word, "data that spells the module's name", rule, "equal-string")
+    if not is_wanted and zone is Zone.STRING and _may_be_imported(file, mention, stem):
+        file.propose(_respelling(file, mention.words, stem, rule), "may be imported by this name at run time")
+    elif not is_wanted:
+        file.leave(word, "is data that spells the module's name", rule, "equal-string")
     elif imported and not mention.is_name:
         file.propose(follow_chain(file, mention.words, stem, rule))
     else:
         file.propose(_respelling(file, mention.words, stem, rule))
         if mention.is_name and zone is not Zone.PROSE:
             file.reached.setdefault(stem, word.start)
+
+
+def _may_be_imported(file: MovedNames, mention: Mention, stem: str) -> bool:
+    """A string that starts with a module's name, in a file that imports whatever a variable names."""
+    before = file.data[max(mention.words[0].start - _CONTEXT, 0) : mention.words[0].start]
+    is_whole = before.endswith((b'"', b"'")) and not before[:-1].rstrip().endswith(b"getLogger(")
+    is_whole = is_whole and file.relocation.module(stem).parts == names_of(mention.words)
+    return is_whole and re.search(_IMPORTS_A_VARIABLE, file.data) is not None
 
 
 def _imported_module(file: MovedNames, mention: Mention) -> str:
@@ -166,7 +174,9 @@ def _named_module(file: MovedNames, mention: Mention, is_ambiguous: bool) -> str
         if not usual and mention.is_name and file.zone(mention.words[0].start) is not Zone.PROSE:
             stems = [stem for stem in stems if is_within(file.path, anchor_of(stem, len(parts)))]
     elif mention.member and (owners := [stem for stem in stems if _declares(file, stem, mention.member)]):
-        stems = [stem for stem in owners if stem in usual] or owners
+        # A package may gain any member at run time, so it stays a candidate.
+        packages = [stem for stem in stems if relocation.before.is_regular_package(stem)]
+        stems = [stem for stem in owners if stem in usual] or list({*owners, *packages})
     elif mention.member[:1].isupper() and not could_be_english(parts[0]) and file.language != "cpp":
         # A class that no namesake declares: its package is meant, rather than a module within that.
         stems = [stem for stem in stems if all(is_within(other, stem) for other in stems)]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from renamer.lang.layout import folder_of, is_within, name_of
 from renamer.lang.python.modules import join
 from renamer.lang.python.move_file import MovedNames, Zone
-from renamer.lang.python.move_imports import Target, locate
 from renamer.lang.python.move_map import Parts, parts_below, stem_of_symbol
+from renamer.lang.python.move_targets import Target, locate
 from renamer.lang.python.move_text import Imported, Statement, Word, names_of, statements, words_before
 from renamer.lang.python.syntax import parse
 from renamer.model import Edit, EditKind, Kind, Occurrence, Role, Symbol
@@ -136,8 +136,7 @@ def _ensuring(file: MovedNames, statement: Statement, stem: str, parts: Parts, r
             target = locate(file, names_of(item.words))
             if target and is_within(target.stem, stem):
                 return []
-    edits = file.adding(statement, [f"{statement.keyword} {'.'.join(parts)}"], rule)
-    return [edit for edit in edits if edit not in file.proposal.edits]
+    return file.adding(statement, [f"{statement.keyword} {'.'.join(parts)}"], rule)
 
 
 def is_imported_by_package(file: MovedNames, stem: str) -> bool:

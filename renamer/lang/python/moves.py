@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from renamer.lang.filetypes import language_of
 from renamer.lang.hits import seek
 from renamer.lang.layout import folder_of, name_of
-from renamer.lang.protocol import Sought
+from renamer.lang.protocol import Hit
 from renamer.lang.python.modules import SUFFIXES
-from renamer.lang.python.move_checks import by_place, conflicts
-from renamer.lang.python.move_dynamic import IMPORTERS, follow_dynamic_imports
+from renamer.lang.python.move_checks import conflicts
+from renamer.lang.python.move_cycles import new_cycles
+from renamer.lang.python.move_dynamic import IMPORTERS, ask_about_look_up, follow_dynamic_imports
 from renamer.lang.python.move_file import MovedNames
 from renamer.lang.python.move_imports import follow_imports
 from renamer.lang.python.move_map import Relocation
 from renamer.lang.python.move_mentions import follow_mentions
+from renamer.lang.python.move_namesakes import Namesakes
 from renamer.lang.python.move_retired import vacated_modules
+from renamer.lang.python.move_text import Word
 from renamer.lang.python.move_uses import follow_uses, modules_among
-from renamer.model import Kind, Moves, Occurrence, Proposal, Role, Symbol
+from renamer.model import Kind, Moves, Proposal, Role, Symbol
 
 if TYPE_CHECKING:
     from renamer.lang.python.language import Python
@@ -30,62 +32,63 @@ def follow_moves(python: Python, moves: Moves) -> Proposal:
         python = type(python)(python.tree.overlay(dict.fromkeys(retired, b"")), python.rules)
     elif not any(path.endswith(SUFFIXES) for path in pending):
         return Proposal.empty()
-    tree = python.tree
-    relocation = Relocation(tree, python.modules, {**retired, **pending})
-    qualifiers: dict[str, set[tuple[str, ...]]] = {}
-    for stem in relocation.displaced:
-        if name_of(stem).isidentifier():
-            qualifiers.setdefault(name_of(stem), set()).add(relocation.module(stem).parts[:-1])
-    sought = seek(tree, qualifiers)
-    occurrences = _bind(python, sought)
-    places = by_place(occurrences)
-    sources = [path for path in tree.paths if path.endswith(SUFFIXES)]
-    own = [path for path in sources if path in pending or folder_of(path) in relocation.stems]
-    dynamic = tree.holding(IMPORTERS, sources) if pending else {}
-    paths = {*sought.hits, *own, *dynamic} - retired.keys() - {python.rules.source}
-    files = {
-        path: MovedNames(python, relocation, path, sought.hits.get(path, ()), places.get(path, {}))
-        for path in sorted(paths)
-    }
-    gone = {stem for stem in relocation.displaced if not set(relocation.module(stem).files) - retired.keys()}
-    gone = {stem for stem in gone if relocation.module(stem).files or not pending}
-    ambiguous = _shared_names(files.values(), occurrences) | {name_of(stem) for stem in gone}
-    rebound = _rebound(files)
+    relocation = Relocation(python.tree, python.modules, pending, retired)
+    files = _files_concerned(python, relocation)
+    shared, rebound = _shared_names(relocation, files), _rebound(files)
     proposal = Proposal.empty()
     for file in files.values():
         follow_imports(file)
         follow_dynamic_imports(file)
         follow_uses(file, rebound)
-        follow_mentions(file, ambiguous)
-        _report_the_rest(file, gone)
+        follow_mentions(file, shared)
+        _report_the_rest(file)
         proposal.extend(file.proposal)
-    proposal.conflicts.extend(conflicts(python, relocation, files, relocation.displaced.keys() - gone))
+    proposal.conflicts.extend(conflicts(python, relocation, files))
+    proposal.undecided.extend(new_cycles(relocation, files))
     return proposal
 
 
-def _bind(python: Python, sought: Sought) -> list[Occurrence]:
-    """Nothing calls a module, so `x.name(...)` needs no type for `x`, which is what takes the time."""
-    hits, calls = {}, []
-    for path, found in sought.hits.items():
-        data = python.tree.read(path)
-        called = {hit for hit in found if data[hit.start - 1 : hit.end + 1] == b".%b(" % hit.name.encode()}
-        calls += [Occurrence(path, *hit, Role.USE) for hit in called if language_of(path, data) == "python"]
-        if len(called) < len(found):
-            hits[path] = [hit for hit in found if hit not in called]
-    return calls + (python.bind(sought._replace(hits=hits)).occurrences if hits else [])
+def _files_concerned(python: Python, relocation: Relocation) -> dict[str, MovedNames]:
+    """Those that spell a module's name, that move or lose their package, or that may build its name."""
+    tree = python.tree
+    qualifiers: dict[str, set[tuple[str, ...]]] = {}
+    for stem in relocation.displaced:
+        if name_of(stem).isidentifier():
+            qualifiers.setdefault(name_of(stem), set()).add(relocation.module(stem).parts[:-1])
+    sought = seek(tree, qualifiers)
+    sources = [path for path in tree.paths if path.endswith(SUFFIXES)]
+    own = [path for path in sources if path in relocation.files or folder_of(path) in relocation.stems]
+    dynamic = tree.holding(IMPORTERS, sources) if relocation.pending else {}
+    paths = {*sought.hits, *own, *dynamic} - relocation.vacated - {python.rules.source}
+    files = {path: MovedNames(python, relocation, path, sought.hits.get(path, ())) for path in sorted(paths)}
+    unclear = {path: hits for path, file in files.items() if (hits := _set_namesakes_aside(file))}
+    for found in python.bind(sought._replace(hits=unclear)).occurrences if unclear else ():
+        if found.role is not Role.BUILT:
+            files[found.path].occurrences[found.start] = found
+        elif relocation.pending:
+            ask_about_look_up(files.setdefault(found.path, MovedNames(python, relocation, found.path)), found)
+    return files
 
 
-def _shared_names(files: Iterable[MovedNames], occurrences: Iterable[Occurrence]) -> set[str]:
-    """The names that something besides a module may have."""
-    shared = {
-        found.name
-        for found in occurrences
-        if found.role in (Role.DECLARATION, Role.USE)
-        and any(symbol.kind is not Kind.MODULE or symbol.outside for symbol in found.targets)
-    }
-    return shared.union(
-        *({hit.name for hit in file.hits} for file in files if language_of(file.path) == "cpp")
-    )
+def _set_namesakes_aside(file: MovedNames) -> Sequence[Hit]:
+    """Return the hits that are left to bind."""
+    if file.language == "python" and file.hits:
+        evident = filter(None, map(Namesakes(file).occurrence, file.hits))
+        file.occurrences.update({found.start: found for found in evident})
+    return [hit for hit in file.hits if hit.start not in file.occurrences]
+
+
+def _shared_names(relocation: Relocation, files: Mapping[str, MovedNames]) -> set[str]:
+    """The names that something besides a module may have, as any may whose module has gone."""
+    shared = {name_of(stem) for stem in relocation.displaced.keys() - relocation.pending}
+    for file in files.values():
+        if file.language == "cpp":
+            shared.update(hit.name for hit in file.hits)
+        for found in file.occurrences.values():
+            is_module = found.targets and all(s.kind is Kind.MODULE and not s.outside for s in found.targets)
+            if found.role in (Role.DECLARATION, Role.USE) and not is_module:
+                shared.add(found.name)
+    return shared
 
 
 def _rebound(files: Mapping[str, MovedNames]) -> dict[Symbol, str]:
@@ -101,19 +104,15 @@ def _rebound(files: Mapping[str, MovedNames]) -> dict[Symbol, str]:
     }
 
 
-def _report_the_rest(file: MovedNames, gone: set[str]) -> None:
+def _report_the_rest(file: MovedNames) -> None:
     """Say why each other spelling of a renamed module, in Python, stays."""
-    relocation = file.relocation
-    for hit in file.hits:
-        found = file.occurrences.get(hit.start)
-        if not found or hit.start in file.settled or found.role is Role.COMMENT:
+    for found in file.occurrences.values():
+        rule = file.relocation.renaming.get(found.name)
+        if rule is None or found.start in file.settled or found.role is Role.COMMENT:
             continue
-        moves = (
-            relocation.displaced.get(stem) for stem in relocation.namesakes(hit.name) if stem not in gone
-        )
-        if move := next((move for move in moves if move and name_of(move.new) != hit.name), None):
-            if found.role is Role.STRING:
-                file.leave(hit, "data", move.rule, "string")
-            else:
-                other = f"`{found.targets[0]}`" if len(found.targets) == 1 else "something else"
-                file.leave(hit, f"refers to {other}", move.rule, "other")
+        word = Word(found.start, found.end, found.name)
+        if found.role is Role.STRING:
+            file.leave(word, "is in a string", rule, "data")
+        else:
+            other = f"`{found.targets[0]}`" if len(found.targets) == 1 else "something else"
+            file.leave(word, f"refers to {other}", rule, "other")

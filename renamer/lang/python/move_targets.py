@@ -1,0 +1,117 @@
+"""Which module an import names, and how to name it once it has moved."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from renamer.lang.hits import find_hits
+from renamer.lang.layout import ancestors, folder_of, is_within, name_of
+from renamer.lang.python.modules import Module
+from renamer.lang.python.move_file import MovedNames, Zone, attribute
+from renamer.lang.python.move_map import Parts, anchor_of, common_folder, parts_below
+from renamer.lang.python.move_text import names_of, words_after
+
+_ON_PATH = "only `sys.path` can tell whether this is `{}`"
+_OFF_PATH = "`{}` may no longer be on `sys.path` here"
+
+
+class Target(NamedTuple):
+    stem: str
+    root: str | None  # the folder that its name starts from; None behind dots
+    doubt: str = ""
+
+
+class Spelling(NamedTuple):
+    level: int
+    parts: Parts
+
+    def __str__(self) -> str:
+        return "." * self.level + ".".join(self.parts)
+
+
+def locate(file: MovedNames, parts: Parts, level: int = 0, members: Sequence[str] = ()) -> Target | None:
+    """The module that an import names. `members` are the names taken from it."""
+    relocation = file.relocation
+    if level:
+        return Target("/".join(filter(None, (anchor_of(file.path, level), *parts))), None)
+    for count in range(len(parts), 0, -1):
+        if found := relocation.before.candidates(parts[:count], file.path):
+            affected = [module for module in found if relocation.rule_of(module.stem) is not None]
+            module = (affected or found)[0]
+            root = anchor_of(module.stem, count)
+            stem = "/".join((module.stem, *parts[count:]))
+            if len(found) > 1:
+                return Target(stem, root, _ON_PATH.format(module.stem))
+            if affected and _is_a_library(file, module, count, members):
+                file.strangers.add(module.stem)
+                return None
+            if _is_on_path(file, module, root) or not affected:
+                return Target(stem, root)
+            return _by_members(file, Target(stem, root), parts, members)
+    return None
+
+
+def _is_on_path(file: MovedNames, module: Module, root: str) -> bool:
+    before = file.relocation.before
+    return root == before.root_of(module.stem) or (
+        is_within(file.path, root) and not before.is_regular_package(root)
+    )
+
+
+def _is_a_library(file: MovedNames, module: Module, count: int, members: Sequence[str]) -> bool:
+    """Whether a lone name means a library, and not a module that may once have been here."""
+    if count > 1 or module.is_package or module.files[0] not in file.relocation.vacated:
+        return False
+    successor = file.relocation.module(file.relocation.destination(module.stem))
+    declared = _declared(file, successor, name_of(module.stem), members)
+    return bool(declared) and not all(declared)
+
+
+def _by_members(file: MovedNames, target: Target, parts: Parts, members: Sequence[str]) -> Target | None:
+    """`import onnx` seldom means some far `onnx.py`, but may: ask whether that has what the file uses."""
+    relocation = file.relocation
+    module = relocation.module(target.stem)
+    if relocation.vacated.intersection(module.files):
+        module = relocation.module(relocation.destination(target.stem))
+    declared = _declared(file, module, ".".join(parts), members)
+    if file.path in module.files or (declared and not any(declared)):
+        file.strangers.update((target.stem, *ancestors(target.stem)))
+        return None
+    is_sure = declared and all(declared) and not relocation.before.is_regular_package(target.root or "")
+    return target if is_sure else target._replace(doubt=_ON_PATH.format(target.stem))
+
+
+def _declared(file: MovedNames, module: Module, dotted: str, members: Sequence[str]) -> list[bool]:
+    """For each name that the file takes from `dotted`, whether this module has it."""
+    used = set(members)
+    for hit in find_hits(file.data, dotted.encode(), dotted):
+        if file.zone(hit.start) is Zone.CODE and file.data[hit.start - 1 : hit.start] != b".":
+            used.update(names_of(words_after(file.data, hit.end, file.codec, True)[:1]))
+    return [bool(attribute(file.python, module, name)) for name in used if not name.startswith("__")]
+
+
+def spell(file: MovedNames, target: Target, old: Spelling, as_member: bool = False) -> tuple[Spelling, str]:
+    """The new spelling of a module, or of the package to import it from, and any doubt about it."""
+    relocation = file.relocation
+    new = relocation.destination(target.stem)
+    if target.root is None:
+        package = folder_of(new) if as_member else new
+        if found := _same_shape(file, package, old) or relocation.relative_name(
+            package, old.level, file.path
+        ):
+            return Spelling(*found), ""
+    root = relocation.before.root_of(target.stem) if target.root is None else target.root
+    parts, is_sure = relocation.absolute_name(target.stem, root, file.path)
+    doubt = target.doubt or ("" if is_sure else _OFF_PATH.format(new))
+    return Spelling(0, parts[:-1] if as_member else parts), doubt
+
+
+def _same_shape(file: MovedNames, stem: str, old: Spelling) -> Spelling | None:
+    """A spelling that had more dots than it needed keeps them, where they still lead to the same package."""
+    relocation = file.relocation
+    anchor = anchor_of(file.path, old.level)
+    was_shortest = common_folder(folder_of(file.path), "/".join(filter(None, (anchor, *old.parts)))) == anchor
+    new_anchor = anchor_of(relocation.path_after(file.path), old.level)
+    if was_shortest or new_anchor != relocation.destination(anchor) or not is_within(stem, new_anchor):
+        return None
+    parts = parts_below(stem, new_anchor)
+    return Spelling(old.level, parts) if len(parts) == len(old.parts) else None
