@@ -21,6 +21,7 @@ from renamer.lang.cpp.syntax import (
 from renamer.lang.cpp.words import ATTRIBUTES, BUILTIN_TYPES, CLASS_KEYS, KEYWORDS, looks_like_macro
 
 _AFTER_A_VARIABLE = frozenset({"", ";", ",", "=", "{", ":", "asm", "__asm__"}) | ATTRIBUTES
+_ONLY_AFTER_A_VALUE = frozenset({".", "->", "=", "+=", "-=", "<<", "==", "!="})
 _ONLY_IN_EXPRESSIONS = re.compile(
     r"""["0-9]|\.[0-9]|(?:[-+/%|!?.{]|->|<<|==|new|this|true|false|nullptr|NULL|sizeof|\w+_cast)$"""
 )
@@ -57,6 +58,8 @@ class DeclarationReader:
 
     def read(self, tokens: Tokens, scope: Scope, context: Scope) -> list[Declaration]:
         """Read what may be a declaration in `scope`, under the template heads in `context`."""
+        if token_at(tokens, 1).text in _ONLY_AFTER_A_VALUE:
+            return []
         owner = scope.real.owner
         own_class = owner.name if owner and scope.level is Level.CLASS else ""
         specifiers = read_specifiers(self.buffer, tokens, 0, own_class)

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from renamer.lang.cpp.buffer import Token, find_word, word_offsets
+from renamer.lang.cpp.buffer import Token, find_word
 from renamer.lang.cpp.macros import Expansion
 from renamer.lang.cpp.neighbours import may_declare
 from renamer.lang.cpp.preprocessor import Call, Preprocessor, arguments_of
-from renamer.lang.cpp.project import Project
+from renamer.lang.cpp.project import Project, is_main_file
 from renamer.lang.cpp.scopes import DIRECTIVE_NAME, Declaration, Form, Level, Scope, Statement
 from renamer.lang.cpp.sites import locate
 from renamer.lang.cpp.statements import statement_of
 from renamer.lang.cpp.words import LETTERS
 
 _OPENS_WITH_A_MACRO = re.compile(r"\s*+(?:(?:public|protected|private)\s*+:\s*+)?_*+[A-Z][A-Z0-9_]++\b")
+_DECLARES_NOTHING = re.compile(
+    r"\s*+(?:(?:if|for|while|switch|do|try|return)\b|\{|[a-z_]\w*+(?:\.|->|\[| = ))"
+)
 _USING_DIRECTIVE = re.compile(rb"using\s+(?:namespace|enum)\b")
 _ONLY_USED = re.compile(rb"[ \t]*+(?:[&*.]|->|(?!final|asm)[a-z])")
 _LISTED = frozenset(Form) - {Form.CONSTRUCTOR, Form.LABEL}
@@ -26,6 +29,7 @@ class Index:
         self._in_file: dict[tuple[str, str], list[Declaration]] = {}
         self._seen: dict[tuple[str, str], list[Declaration]] = {}
         self._anywhere: dict[str, list[Declaration]] = {}
+        self._in_headers: dict[str, list[Declaration]] = {}
         self._macro_statements: dict[Scope, list[int]] = {}
         # For the sought names, all declarations are known beforehand, those in macro bodies and fragments too.
         self.sought: dict[str, list[Declaration]] = {}
@@ -56,6 +60,17 @@ class Index:
             self._anywhere[name] = [each for path in paths for each in self.in_file(path, name)]
         return self._anywhere[name]
 
+    def in_headers(self, name: str) -> list[Declaration]:
+        """Those that any file might include."""
+        if name not in self._in_headers:
+            if name in self.sought:
+                found = [each for each in self.anywhere(name) if not is_main_file(each.scope.unit.path)]
+            else:
+                paths = self._project.spelling(name, self._project.headers)
+                found = [each for path in paths for each in self.in_file(path, name)]
+            self._in_headers[name] = found
+        return self._in_headers[name]
+
     def in_file(self, path: str, name: str) -> list[Declaration]:
         found = self._in_file.get((path, name))
         if found is None:
@@ -64,7 +79,8 @@ class Index:
                 for unit in self._preprocessor.units(path):
                     if unit.root.level is Level.NAMESPACE:
                         found += self.declared(unit.root, name)
-            found += self._opened_by_macros(path, name)
+            if name != DIRECTIVE_NAME:
+                found += self._opened_by_macros(path, name)
         return found
 
     def _is_worth_reading(self, path: str, name: str) -> bool:
@@ -112,17 +128,14 @@ class Index:
         position = scope.start
         while (at := find_word(buffer.code, word, position, scope.end)) >= 0:
             position = at + len(word)
-            if name == DIRECTIVE_NAME:
-                is_candidate = "using" == buffer.before(at)[0]
-            else:
-                is_candidate = word != name or may_declare(buffer, at, position)
-            if is_candidate:
-                index = scope.statement_index(at)
-                position = max(position, scope.bounds[index + 1])
+            if word == name and not may_declare(buffer, at, position):
+                continue
+            index = scope.statement_index(at)
+            position = max(position, scope.bounds[index + 1])
+            if scope.level is not Level.BLOCK or not _DECLARES_NOTHING.match(
+                buffer.code, scope.bounds[index]
+            ):
                 yield index
-        if name == DIRECTIVE_NAME and scope.level is Level.BLOCK:
-            for at in word_offsets(buffer.code[scope.start : scope.end], "using enum"):
-                yield scope.statement_index(scope.start + at)
 
     def _calling_macros(self, scope: Scope) -> list[int]:
         """The statements that may declare a name without spelling it."""
@@ -184,6 +197,8 @@ class Index:
 
 
 def _word_of(name: str) -> str:
+    if name == DIRECTIVE_NAME:
+        return "using"
     return "operator" if name.startswith("operator") and name[-1] not in LETTERS else name
 
 

@@ -47,7 +47,7 @@ class Lookup:
             return Found(is_open=True)
         if owner.nature is not Nature.NAMESPACE:
             return self.member(owner, name, forms)
-        for candidates in self._candidates(name, at, forms, is_qualified=True):
+        for candidates in self._candidates(name, at, forms, looks_afar=not is_main_file(at.path)):
             found = [each for each in candidates if each.scope.namespace == owner.name]
             if not found and candidates:
                 reached = self._reached_from(owner.name, self._directives(at))
@@ -177,6 +177,8 @@ class Lookup:
 
     def member(self, owner: Type, name: str, forms: Forms = ANY_FORM, is_unqualified: bool = False) -> Found:
         """Search a class, then its bases."""
+        if owner.nature is Nature.OUTSIDE:
+            return Found(library=owner)
         key = owner, name, forms, is_unqualified
         found = self._members.get(key)
         if found is None:
@@ -217,22 +219,16 @@ class Lookup:
         return _fitting(declared, forms) or [each for each in owner.definitions if each.name == name]
 
     def _candidates(
-        self, name: str, at: Place, forms: Forms, is_qualified: bool = False
+        self, name: str, at: Place, forms: Forms, looks_afar: bool = True
     ) -> Iterator[list[Declaration]]:
         """Namespace members: first those declared before this place, then more, as includes may be unseen."""
         seen = _fitting(self._index.seen_from(at.path, name), forms)
-        earlier = [each for each in seen if each.place.path != at.path or each.place.start <= at.start]
+        earlier = [each for each in seen if each.scope.unit.path != at.path or each.place.start <= at.start]
         yield earlier
         if len(earlier) < len(seen):
             yield seen
-        if name in self._index.sought or not (
-            standard.is_standard_name(name) or (is_qualified and is_main_file(at.path))
-        ):
-            yield [
-                each
-                for each in _fitting(self._index.anywhere(name), forms)
-                if not is_main_file(each.place.path)
-            ]
+        if name in self._index.sought or (looks_afar and not standard.is_standard_name(name)):
+            yield _fitting(self._index.in_headers(name), forms)
 
     def _in_namespaces(
         self, name: str, space: Namespace, at: Place, forms: Forms, passed: list[tuple[Scope, int]]

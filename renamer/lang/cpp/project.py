@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import filterfalse
 
 from renamer.lang.cpp.includes import Includes
 from renamer.lang.cpp.macros import Macro, read_macros
@@ -20,6 +21,7 @@ _ONLY_WORDS = bytes(byte if chr(byte) in LETTERS else 32 for byte in range(256))
 _SEARCHES_WORTH_AN_INDEX = 24
 
 
+@cache
 def is_main_file(path: str) -> bool:
     return suffix(path) in CPP_SOURCES
 
@@ -61,6 +63,10 @@ class Project:
     @cached_property
     def _files(self) -> list[str]:
         return [path for path in self.tree.paths if language_of(path) == "cpp"]
+
+    @cached_property
+    def headers(self) -> frozenset[str]:
+        return frozenset(filterfalse(is_main_file, self._files))
 
     def included(self, path: str) -> list[str]:
         if path not in self._included:

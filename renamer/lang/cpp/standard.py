@@ -235,7 +235,7 @@ def result_of(
     given = tuple(argument(at) for at in range(count))
     if name in ("make_pair", "make_tuple", "tie"):
         return outside("std", "pair" if name == "make_pair" else "tuple", of=given)
-    return _beyond(function._replace(arguments=function.arguments + given))
+    return _beyond(function._replace(arguments=(*function.arguments, *given)))
 
 
 def without_arguments(named: Type) -> Type | None:

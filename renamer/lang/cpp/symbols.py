@@ -121,7 +121,7 @@ class Symbols:
             and not declaration.qualifier
             and declaration.scope.level is Level.NAMESPACE
         ):
-            namesakes = self._analysis.index.anywhere(
+            namesakes = self._analysis.index.in_headers(
                 declaration.name
             )  # its header need not include the template
             candidates += (

@@ -68,9 +68,12 @@ _EXPORT_MACRO = re.compile(r"API|EXPORT|DLL|PUBLIC|VISIB")
 
 def read_name(tokens: Tokens, index: int) -> tuple[Name, int]:
     """The qualified name that starts here, if any, and the index past it."""
+    token = token_at(tokens, index)
+    if not token.is_word and token.text not in ("::", "~"):
+        return (), index
     parts = []
     at = end = index
-    if token_at(tokens, at).text == "::":
+    if token.text == "::":
         parts.append(Part("", tokens[at].start))
         at += 1
     while True:

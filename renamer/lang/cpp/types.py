@@ -11,7 +11,17 @@ from renamer.lang.cpp.scopes import QUALIFIER_FORMS, Declaration, Form, Level, S
 from renamer.lang.cpp.sites import locate
 from renamer.lang.cpp.statements import statement_of
 from renamer.lang.cpp.syntax import Name, Part, TypeSyntax, read_type
-from renamer.lang.cpp.values import BUILTIN, Bindings, Found, Nature, Type, agreed, outside
+from renamer.lang.cpp.values import (
+    BUILTIN,
+    Arguments,
+    Bindings,
+    Found,
+    Nature,
+    Type,
+    TypeList,
+    agreed,
+    outside,
+)
 from renamer.lang.cpp.words import BUILTIN_TYPES, CLASS_KEYS, TYPE_OF, WORD
 from renamer.model import Place
 
@@ -91,11 +101,11 @@ class Types:
             return standard.member_of(found.library, part.text)
         return standard.applied(outside(*found.library.name, part.text, of=arguments))
 
-    def arguments(self, group: Token, scope: Scope, bindings: Bindings) -> tuple[Type | None, ...]:
+    def arguments(self, group: Token, scope: Scope, bindings: Bindings) -> TypeList:
         if group.text != ANGLES:
             return ()
         items = [item for item in split(scope.unit.buffer.inside(group)) if item]
-        return tuple(self._argument(item, scope, bindings) for item in items)
+        return Arguments(len(items), lambda index: self._argument(items[index], scope, bindings))
 
     def _argument(self, tokens: Tokens, scope: Scope, bindings: Bindings) -> Type | None:
         first = tokens[0]
@@ -108,7 +118,7 @@ class Types:
         return self.spelled(tokens, scope, bindings)
 
     def _of_declarations(
-        self, declarations: tuple[Declaration, ...], arguments: tuple[Type | None, ...], bindings: Bindings
+        self, declarations: tuple[Declaration, ...], arguments: TypeList, bindings: Bindings
     ) -> Type | None:
         first = declarations[0]
         if first.form is Form.NAMESPACE and first.inner:
@@ -119,9 +129,7 @@ class Types:
             return self._class_type(classes, arguments, bindings)
         return agreed([self.of(each, self.bind(each, arguments, bindings)) for each in declarations])
 
-    def _class_type(
-        self, classes: list[Declaration], arguments: tuple[Type | None, ...], outer: Bindings
-    ) -> Type | None:
+    def _class_type(self, classes: list[Declaration], arguments: TypeList, outer: Bindings) -> Type | None:
         symbol = self._analysis.symbols.of(classes[0])
         if symbol is None:
             return None
@@ -138,18 +146,20 @@ class Types:
         return Type(Nature.CLASS, (*symbol.scope, symbol.name), definitions, (), bindings)
 
     def definitions(self, forward: Declaration) -> tuple[Declaration, ...]:
-        """Those of a class that is only announced where it is named."""
+        """Those of a class that is only announced where it is named. Most are in headers."""
         if forward not in self._definitions:
             self._definitions[forward] = ()
-            symbols = self._analysis.symbols
-            classes = [
-                each for each in self._analysis.index.anywhere(forward.name) if each.form is Form.CLASS
-            ]
-            wanted = symbols.path_of(forward)
-            self._definitions[forward] = tuple(each for each in classes if symbols.path_of(each) == wanted)
+            index, path_of = self._analysis.index, self._analysis.symbols.path_of
+            for search in (index.in_headers, index.anywhere):
+                classes = (each for each in search(forward.name) if each.form is Form.CLASS)
+                self._definitions[forward] = tuple(
+                    each for each in classes if path_of(each) == path_of(forward)
+                )
+                if self._definitions[forward]:
+                    break
         return self._definitions[forward]
 
-    def bind(self, template: Declaration, arguments: tuple[Type | None, ...], bindings: Bindings) -> Bindings:
+    def bind(self, template: Declaration, arguments: TypeList, bindings: Bindings) -> Bindings:
         """Add a template's parameters, as far as `arguments` and their defaults go."""
         if not arguments or template.is_specialisation:
             return bindings

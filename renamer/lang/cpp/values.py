@@ -1,5 +1,6 @@
 """What look-ups and type inference give. Throughout, None is a type that is not known."""
 
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -15,13 +16,41 @@ class Nature(Enum):
 Bindings = tuple[tuple[Declaration, "Type | None"], ...]  # template parameters and their arguments
 
 
+class Arguments(Sequence["Type | None"]):
+    """A template's arguments, worked out when one is first needed. Most members need none of them."""
+
+    def __init__(self, count: int, work_out: "Callable[[int], Type | None]") -> None:
+        self._count, self._work_out = count, work_out
+        self._known: dict[int, Type | None] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int) -> "Type | None":  # type: ignore[override]
+        if index >= self._count:
+            raise IndexError(index)
+        if index not in self._known:
+            self._known[index] = None
+            self._known[index] = self._work_out(index)
+        return self._known[index]
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Sequence) and tuple(self) == tuple(other))
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+
+TypeList = Sequence["Type | None"]
+
+
 class Type(NamedTuple):
     """A type, or a namespace: anything that may stand before `::`. References and `const` are ignored."""
 
     nature: Nature
     name: tuple[str, ...]
     definitions: tuple[Declaration, ...] = ()  # with its specialisations, and those in other `#if` arms
-    arguments: "tuple[Type | None, ...]" = ()
+    arguments: TypeList = ()
     bindings: Bindings = ()
     pointers: int = 0
 
@@ -39,7 +68,7 @@ class Type(NamedTuple):
         )
 
 
-def outside(*name: str, of: "tuple[Type | None, ...]" = ()) -> Type:
+def outside(*name: str, of: TypeList = ()) -> Type:
     return Type(Nature.OUTSIDE, name, arguments=of)
 
 
@@ -62,7 +91,7 @@ NOT_FOUND = Found()
 def agreed(types: list[Type | None]) -> Type | None:
     """The type that overloads, specialisations or `#if` arms have in common."""
     first = types[0] if types else None
-    if first is None or all(each == first for each in types):
+    if first is None or len(types) == 1 or all(each == first for each in types):
         return first
     if all(each and each.is_wholly_outside for each in types):
         return SOMETHING_OUTSIDE

@@ -1,6 +1,7 @@
 """The words that the language gives a meaning, and how identifiers are held."""
 
 import re
+from functools import cache
 
 from renamer.lang.cuda.names import QUALIFIERS, QUALIFIERS_WITH_ARGUMENTS
 
@@ -56,6 +57,7 @@ RESERVED = word_set("concept export requires _Alignof _Atomic _Generic _Static_a
 _MACRO_LIKE = re.compile(r"_*[A-Z][A-Z0-9_]+|__\w+")
 
 
+@cache
 def looks_like_macro(word: str) -> bool:
     return _MACRO_LIKE.fullmatch(word) is not None
 
