@@ -166,7 +166,7 @@ def path_occurs(rule: Rule, paths: Iterable[str]) -> bool:
     for pattern in patterns_of(rule):
         for glob in (pattern.old, pattern.new):
             literal = max(glob.literals, key=len)
-            if any(glob.reaches(path) for path in paths if literal in path):
+            if glob.text == "." or any(glob.reaches(path) for path in paths if literal in path):
                 return True
     return bool(rule.case) and any(may_move(rule, path) for path in paths)
 
