@@ -40,12 +40,12 @@ class Outcome(NamedTuple):
 class Project:
     """A scratch copy under git, so that each trial starts from the same files."""
 
-    def __init__(self, source: Path, root: Path, command: str, renamer: list[str]) -> None:
-        self.root, self._command, self._renamer = root, command, renamer
-        shutil.copytree(source, root, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    def __init__(self, root: Path, options: argparse.Namespace) -> None:
+        self.root, self._command, self._renamer = root, options.command, options.renamer
+        shutil.copytree(options.folder, root, symlinks=True, ignore=shutil.ignore_patterns(".git"))
         self._git("init")
         self._git("add", "--all")
-        self.declarations = declarations(root, self._git("ls-files", "-z").split("\0"))
+        self.declarations = declarations(root, self._git("ls-files", "-z").split("\0"), options.define)
 
     def check_baseline(self) -> None:
         if failure := self._build(self._git("ls-files").splitlines()):
@@ -81,7 +81,11 @@ class Project:
                 first = [f"{item['path']}:{item['line']}: {item['reason']}" for item in report[key][:3]]
                 return Outcome(declaration, verdict, "\n".join(first))
         if run.returncode or not report["edits"]:
-            return Outcome(declaration, "refused", run.stderr[-600:] or "nothing was edited")
+            return Outcome(
+                declaration,
+                "refused",
+                run.stderr[-600:] or json.dumps(report.get("error") or report["rules"]),
+            )
         if namesake := self._renamed_namesake(declaration, report["edits"]):
             return Outcome(declaration, "broken", f"also renamed {namesake.qualified}")
         return Outcome(declaration, "right", edits=report["edits"])
@@ -193,6 +197,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--pick", action="append", metavar="GLOB", help="files whose declarations to rename")
     parser.add_argument("--name", action="append", help="rename this qualified name, not random ones")
     parser.add_argument("--namesakes", action="store_true", help="only names declared in several scopes")
+    parser.add_argument("--define", action="append", default=[], help="a macro that ctags must expand")
     parser.add_argument("--renamer", type=shlex.split, default=[sys.executable, "-m", "renamer"])
     return parser.parse_args()
 
@@ -212,7 +217,7 @@ def choose(everything: list[Declaration], options: argparse.Namespace) -> list[D
 def main() -> int:
     options = parse_options()
     with tempfile.TemporaryDirectory(prefix="soak-") as scratch:
-        project = Project(options.folder, Path(scratch).resolve() / "tree", options.command, options.renamer)
+        project = Project(Path(scratch).resolve() / "tree", options)
         picks = choose(project.declarations, options)
         passed = compare_with_clangd(project, picks) if options.clangd else soak(project, picks, options)
     return 0 if passed else 1

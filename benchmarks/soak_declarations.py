@@ -50,9 +50,9 @@ class Declaration(NamedTuple):
         return self.name + ("_SOAKED" if self.name.isupper() else "_soaked")
 
 
-def declarations(root: Path, paths: Iterable[str]) -> list[Declaration]:
+def declarations(root: Path, paths: Iterable[str], macros: Iterable[str]) -> list[Declaration]:
     paths = list(paths)
-    found = list(_cpp(root, [path for path in paths if Path(path).suffix in CPP_SUFFIXES]))
+    found = list(_cpp(root, [path for path in paths if Path(path).suffix in CPP_SUFFIXES], macros))
     for path in paths:
         if path.endswith(".py"):
             found += _python(root, path)
@@ -71,10 +71,11 @@ def sample(candidates: Iterable[Declaration], seed: int) -> list[Declaration]:
     return [each for turn in zip_longest(*by_kind.values()) for each in turn if each]
 
 
-def _cpp(root: Path, paths: list[str]) -> Iterator[Declaration]:
+def _cpp(root: Path, paths: list[str], defined: Iterable[str]) -> Iterator[Declaration]:
     if not paths:
         return
     command = ["ctags", "--language-force=C++", "--kinds-C++=+plz", "--fields=+nK", "--output-format=json"]
+    command += [f"-D{macro}" for macro in defined]
     listing = subprocess.run(
         [*command, "-L", "-", "-f", "-"], input="\n".join(paths), cwd=root, capture_output=True, text=True
     )

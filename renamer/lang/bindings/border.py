@@ -27,14 +27,16 @@ class Border:
         self.hosts: dict[str, str] = {}  # for source held in strings: the file that holds each made-up one
         self.files: dict[str, dict[tuple[int, str, bool], Occurrence]] = {}
         self._declarations: dict[str, dict[Symbol, list[Occurrence]]] = {}
+        self._exported: dict[str, tuple[Symbol, ...]] = {}
         for found in facts.occurrences:
             self.put(found)
 
     def put(self, found: Occurrence) -> None:
         """Add an occurrence, in place of what was said of that spelling."""
         self.files.setdefault(found.path, {})[found.start, found.name, found.role is Role.BUILT] = found
-        for symbol in found.targets if found.role is Role.DECLARATION else ():
+        for symbol in found.targets[:1] if found.role is Role.DECLARATION else ():
             self._declarations.setdefault(symbol.name, {}).setdefault(symbol, []).append(found)
+            self._exported.pop(symbol.name, None)
 
     def drop(self, found: Occurrence) -> None:
         del self.files[found.path][found.start, found.name, False]
@@ -75,24 +77,29 @@ class Border:
 
     def functions(self, name: str) -> tuple[Symbol, ...]:
         """The C++ functions, kernels and variables of this name that a linker sees."""
-        return tuple(symbol for symbol in self.declared(name, "cpp", LINKED_KINDS) if self._is_linked(symbol))
+        return tuple(symbol for symbol in self.declared(name, "cpp", LINKED_KINDS) if not symbol.home)
 
     def exported(self, name: str) -> tuple[Symbol, ...]:
         """Those of `functions` that a library lists under their own name."""
-        return tuple(
-            symbol
-            for symbol in self.functions(name)
-            if any(self._linkage.is_c(*found[:2]) for found in self._declarations[name][symbol])
-        )
+        if name not in self._exported:
+            self._exported[name] = tuple(
+                symbol
+                for symbol in self.functions(name)
+                if any(
+                    self._linkage.is_c_file(found.path) or self._linkage.is_extern_c(*found[:2])
+                    for found in self._declarations[name][symbol]
+                )
+            )
+        return self._exported[name]
 
-    def _is_linked(self, symbol: Symbol) -> bool:
-        if symbol.home or symbol.kind is not Kind.VARIABLE:
-            return not symbol.home
-        from renamer.lang.cpp.linkage import is_local, site_at
+    def kernels(self, name: str) -> tuple[Symbol, ...]:
+        return tuple(symbol for symbol in self.functions(name) if symbol.kind is Kind.KERNEL)
 
-        return not all(
-            is_local(site_at(self.tree, *at[:2]).scope) for at in self._declarations[symbol.name][symbol]
+    def is_extern_c(self, name: str) -> bool:
+        declarations = (
+            found for symbol in self.functions(name) for found in self._declarations[name][symbol]
         )
+        return any(self._linkage.is_extern_c(*found[:2]) for found in declarations)
 
     def see(self, tree: Tree) -> None:
         """Read on in a tree that also has the made-up files."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # The position of the name among each function's arguments.
 _IN_CPP = {
-    **dict.fromkeys(("dlsym", "dlvsym", "GetProcAddress", "clCreateKernel"), 1),
+    **dict.fromkeys(("dlsym", "GetProcAddress", "clCreateKernel"), 1),
     **dict.fromkeys(("nvrtcAddNameExpression", "nvrtcGetLoweredName"), 1),
     **dict.fromkeys(
         ("cuModuleGetFunction", "hipModuleGetFunction", "cuLibraryGetKernel", "cudaLibraryGetKernel"), 2
@@ -35,6 +35,10 @@ _IN_PYTHON = {
     "RawModule": ((None, "name_expressions"),),
     "load_inline": ((3, "functions"),),
 }
+_NEEDLES = (
+    *(b"dlsym", b"GetProcAddress", b"clCreateKernel", b"nvrtc", b"ModuleGet", b"LibraryGet"),
+    *(b"get_function", b"get_global", b"get_kernel", b"RawKernel", b"RawModule", b"in_dll", b"load_inline"),
+)
 # Other things have methods of these names, so the file must also show what it works with.
 _COMMON_NAMES = ("get_function", "get_global", "get_kernel")
 _DEVICE_LIBRARY = re.compile(rb"\b(?:cupy|pycuda|nvrtc|cuda\.(?:core|bindings)|pyopencl|__global__)\b")
@@ -53,10 +57,8 @@ class LookUp(NamedTuple):
     is_open: bool  # whether it may be yet another
 
 
-def link_by_name(border: Border) -> None:
-    needles = [name.encode() for name in (*_IN_CPP, *_IN_PYTHON)]
-    holders = border.tree.holding(needles)
-    for path in holders:
+def link_by_name(border: Border, among: list[str] | None) -> None:
+    for path in border.tree.holding(_NEEDLES, among):
         read = {"cpp": _in_cpp, "python": _in_python}.get(border.language_of(path))
         look_ups = list(read(border, path)) if read and _may_matter(border, path) else []
         for look_up in look_ups:
@@ -112,10 +114,9 @@ def doubt_whole_strings(border: Border, path: str) -> None:
     data = border.tree.read(path)
     for found in border.strings(path):
         quote = data[found.start - 1 : found.start]
-        if quote in (b'"', b"'") and data.startswith(quote, found.end):
-            kernels = [symbol for symbol in border.functions(found.name) if symbol.kind is Kind.KERNEL]
-            if targets := border.exported(found.name) or kernels:
-                border.put(as_use(found, targets, doubt="this file looks up names at run time"))
+        is_whole = quote in (b'"', b"'") and data.startswith(quote, found.end)
+        if is_whole and (targets := border.exported(found.name) or border.kernels(found.name)):
+            border.put(as_use(found, targets, doubt="this file looks up names at run time"))
 
 
 def _in_cpp(border: Border, path: str) -> Iterator[LookUp]:
@@ -156,7 +157,7 @@ def _in_python(border: Border, path: str) -> Iterator[LookUp]:
             yield _python_name(border, node, scope)
         else:
             for found in border.strings(path):
-                kernels = [symbol for symbol in border.functions(found.name) if symbol.kind is Kind.KERNEL]
+                kernels = border.kernels(found.name)
                 if (
                     kernels
                     and found.name == scope.source.literal(node)

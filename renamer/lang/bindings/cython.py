@@ -241,11 +241,7 @@ class _File:
         *scope, name = binding.native
         if scope[-1:] == [name]:  # a constructor
             scope.pop()
-        declared = [
-            s
-            for s in self._border.declared(name, "cpp")
-            if s.kind is not Kind.PARAMETER and ":" not in s.home
-        ]
+        declared = [s for s in self._border.declared(name, "cpp") if not s.is_local]
         exact = [symbol for symbol in declared if list(symbol.scope) == scope]
         # Either side may leave out the name of an enum.
         near = [

@@ -5,7 +5,7 @@ Each step is imported only by a run in which some file shows a sign of it.
 
 from renamer.lang.bindings.border import Border
 from renamer.lang.protocol import Facts, Sought
-from renamer.model import Kind, Role
+from renamer.model import Role
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
@@ -29,10 +29,7 @@ def link(tree: Tree, rules: Rules, sought: Sought, facts: Facts) -> Facts:
 
         bind_embedded(border, hosts)
     _link_extensions(border)
-    if any(_may_be_looked_up(border, name) for name in sought.qualifiers):
-        from renamer.lang.bindings.by_name import link_by_name
-
-        link_by_name(border)
+    _link_by_name(border)
     return border.facts()
 
 
@@ -59,15 +56,21 @@ def _link_extensions(border: Border) -> None:
     exports.link_users()
 
 
-def _may_be_looked_up(border: Border, name: str) -> bool:
-    if any(path.endswith(".h") for path in border.hosts):  # cffi also gives types, fields and constants
-        return True
-    functions = border.functions(name)
-    if any(symbol.kind is Kind.KERNEL for symbol in functions) or (functions and border.hosts):
-        return True
-    is_named = any(
-        found.name == name and (found.role is Role.STRING or found.path.endswith(".py"))
-        for held in (border.files.values() if functions else ())
+def _link_by_name(border: Border) -> None:
+    names = [name for name in border.sought.qualifiers if border.functions(name)]
+    # Any file may put together the name of a kernel, or of what C++ goes out of its way to export.
+    anywhere = any(border.kernels(name) or border.is_extern_c(name) for name in names)
+    if anywhere or border.hosts or _is_spelled_abroad(border, names):
+        from renamer.lang.bindings.by_name import link_by_name
+
+        link_by_name(border, None if anywhere else list(border.files))
+
+
+def _is_spelled_abroad(border: Border, names: list[str]) -> bool:
+    """Whether a string, or Python, spells the name of a global function."""
+    wanted = {name for name in names if not all(symbol.scope for symbol in border.functions(name))}
+    return any(
+        found.name in wanted and (found.role is Role.STRING or border.language_of(path) == "python")
+        for path, held in (border.files.items() if wanted else ())
         for found in held.values()
     )
-    return is_named or bool(border.exported(name))

@@ -156,7 +156,7 @@ class Bindings:
 
     def _unknown(self, found: Occurrence, kinds: Sequence[Kind], doubt: str) -> Occurrence:
         declared = self._border.declared(found.name, "python", kinds)
-        reachable = [s for s in declared if s.kind is Kind.PARAMETER or ":" not in s.home]  # no locals
+        reachable = [symbol for symbol in declared if symbol.kind is Kind.PARAMETER or not symbol.is_local]
         return as_use(found, reachable, doubt=doubt) if reachable else found
 
 

@@ -22,7 +22,6 @@ from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
 _KEEP = "// renamer: keep"
-_WITHOUT_OUTSIDE_USERS = (Kind.PARAMETER, Kind.LABEL)
 _REST_OF_LINE = re.compile(r"[ \t\r]*(?:\n|\Z)")
 _WRITERS = {
     Kind.ENUMERATOR: alias_forms.enumerator_aliases,
@@ -104,7 +103,7 @@ class _Writer:
 
     def _aliases(self, rename: Rename, names: Names) -> Iterable[Alias]:
         kind = rename.symbol.kind
-        if kind in _WITHOUT_OUTSIDE_USERS:
+        if kind is Kind.LABEL or (rename.symbol.is_local and kind is not Kind.ENUMERATOR):
             return ()
         if kind is Kind.MACRO:
             paths = dict.fromkeys(place.path for place in rename.declarations)
@@ -123,8 +122,8 @@ class _Writer:
         subjects, is_readable = [], False
         for place in sorted({*rename.declarations, *self._announcements(rename)}):
             data = self._tree.read(place.path)
-            if source_of(data).mask_at(place.start):
-                return []  # source held in a string
+            if language_of(place.path) != "cpp" or source_of(data).mask_at(place.start):
+                raise NoAliasError("its source is held in a string")
             if source_of(data).directive_at(place.start):
                 continue
             site = site_at(self._tree, *place)

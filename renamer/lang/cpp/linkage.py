@@ -33,10 +33,10 @@ class Linkage:
         self._tree = tree
         self._macros: dict[str, bool] = {}
 
-    def is_c(self, path: str, start: int) -> bool:
-        """Whether the declaration at this place says so."""
-        if self.is_c_file(path):
-            return True
+    def is_extern_c(self, path: str, start: int) -> bool:
+        """Whether the declaration at this place, or a block around it, says so."""
+        if suffix(path) == "c":
+            return False
         site = site_at(self._tree, path, start)
         code = site.scope.unit.buffer.code
         tokens = [token for token in site.statement.tokens if token.start < start]
