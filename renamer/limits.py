@@ -5,6 +5,7 @@ import re
 from renamer.model import RenamerError
 
 MAX_FILE_BYTES = 32 << 20
+MAX_PYTHON_BYTES = 8 << 20  # parsed whole, where C++ is parsed around the name
 MAX_LINE_BYTES = 4 << 20
 MAX_NESTING = 1000
 MAX_RULES = 10_000
@@ -21,8 +22,9 @@ _COMMENT_OR_LITERAL = (
 
 def check_source(path: str, data: bytes) -> None:
     """Refuse a source file that holds a sought name and is past a limit."""
-    if len(data) > MAX_FILE_BYTES:
-        raise RenamerError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB", _FIX, path)
+    largest = MAX_PYTHON_BYTES if path.endswith((".py", ".pyi")) else MAX_FILE_BYTES
+    if len(data) > largest:
+        raise RenamerError(f"is larger than the limit of {largest >> 20} MB", _FIX, path)
     if (start := _overlong_line(data)) is not None:
         cause = f"this line is longer than the limit of {MAX_LINE_BYTES >> 20} MB"
         raise RenamerError(cause, _FIX, path, data.count(b"\n", 0, start) + 1)

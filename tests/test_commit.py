@@ -41,7 +41,7 @@ def test_the_message_says_what_was_renamed_and_records_the_rules(repository):
     assert message.startswith("Rename old_sum to new_sum, lib/util.* to core/sums.*\n")
     assert repository.git("log", "-1", "--format=%(trailers:key=Renamer-Format,valueonly)") == "1"
     renames = [{"symbol": "old_sum", "to": "new_sum"}, {"path": "lib/util.*", "to": "core/sums.*"}]
-    assert read_records("", message) == [({"exclude": ["vendor/"], "rename": renames}, "renamer.toml")]
+    assert read_records("", message) == [({"exclude": ["vendor/"], "rename": renames}, "renamer.toml", "")]
 
 
 def test_the_subject_stays_text(repository):

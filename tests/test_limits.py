@@ -3,7 +3,14 @@
 import pytest
 from repositories import RENAMER, Repository
 
-from renamer.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_NESTING, MAX_RULES, check_source
+from renamer.limits import (
+    MAX_FILE_BYTES,
+    MAX_LINE_BYTES,
+    MAX_NESTING,
+    MAX_PYTHON_BYTES,
+    MAX_RULES,
+    check_source,
+)
 from renamer.model import RenamerError
 
 PAST_A_LIMIT = {
@@ -43,6 +50,13 @@ def test_nesting_at_the_limit_is_renamed(tmp_path, name, start, opening, closing
     folder.write({name: text})
     under_a_memory_cap(folder, "apply", "old_sum", "new_sum")
     assert folder.read(name) == text.replace("old_sum", "new_sum")
+
+
+def test_python_has_a_lower_limit():
+    data = b"\n" * (MAX_PYTHON_BYTES + 1)
+    check_source("a.cc", data)
+    with pytest.raises(RenamerError, match="8 MB"):
+        check_source("a.py", data)
 
 
 def test_too_many_rules(tmp_path):

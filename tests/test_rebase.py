@@ -108,6 +108,21 @@ def test_a_swap_is_made_once(repository):
         assert repository.read("app/more.cc").endswith("return twice(a, a); }\nint y = old_sum(1);\n")
 
 
+def test_a_swap_that_the_branch_already_holds_is_not_made_again(tmp_path):
+    rule = '[[rename]]\nsymbol = "{}"\nto = "{}"\n'
+    rules = rule.format("left", "right") + rule.format("right", "left")
+    repository = Repository.create(tmp_path, {"a.h": "int left;\nlong right;\n", "renamer.toml": rules})
+    repository.renamer("apply", "--commit")
+    repository.git("switch", "-qc", "topic")
+    repository.commit({"use.cc": '#include "a.h"\nlong x = left;\n'})
+    repository.git("switch", "-q", "main")
+    repository.commit({"notes.txt": ""}, "Swap", "--amend", "-m", repository.git("log", "-1", "--format=%B"))
+    repository.git("switch", "-q", "topic")
+    repository.renamer("rebase", "main")
+    assert repository.git("diff", "--name-only", "main") == "use.cc"
+    assert repository.read("use.cc").endswith("x = left;\n")
+
+
 def test_a_commit_that_made_the_same_rename_is_dropped(repository):
     rename_upstream(repository)
     before = history(repository)
@@ -240,5 +255,5 @@ def test_the_recorded_undecided_option_is_replayed(tmp_path):
     repository.git("branch", "topic")
     rename_upstream(repository, "--undecided", "rename", "jobs.Job.run", "start")
     repository.commit({"uses.py": USES.replace("job.run()", "print(job.run())")})
-    repository.renamer("rebase", "main")
+    assert "uses.py:2" in repository.renamer("rebase", "main")
     assert "print(job.start())" in repository.read("uses.py")

@@ -91,8 +91,8 @@ class Files:
             with suppress(OSError):  # it still holds something
                 os.rmdir(self._prefix + folder)
         for folder in sorted(needed - existing.keys()):
-            os.makedirs(self._prefix + folder, exist_ok=True)
-            if folder in folders:
+            os.makedirs(self._prefix + folder, folders.get(folder, 0o777), exist_ok=True)
+            if folder in folders:  # with the bits that the umask took
                 os.chmod(self._prefix + folder, folders[folder])
         for path, temporary in aside.items():
             os.replace(temporary, self._prefix + path)

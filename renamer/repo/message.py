@@ -4,33 +4,33 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from renamer.model import Plan, RenamerError
+from renamer.model import Plan, RenamerError, by_path
 from renamer.rules.rule import Rule, Rules
 
 FORMAT = 1
 FORMAT_KEY = "Renamer-Format"
 _SUBJECT_WIDTH = 72
 # `git merge --squash` indents the messages that it gathers.
-_TRAILER = re.compile(r"^[ \t]*Renamer-(Format|Source|Settings|Rule): *(.*)$", re.MULTILINE)
+_TRAILER = re.compile(r"^[ \t]*Renamer-(Format|Source|Undecided|Settings|Rule): *(.*)$", re.MULTILINE)
 
 
 class Record(NamedTuple):
     table: dict[str, Any]
-    source: str  # the rules file, whose own text is never edited
+    source: str = ""  # the rules file, whose own text is never edited
+    undecided: str = ""  # the author's `--undecided`
 
 
 def commit_message(plan: Plan, rules: Rules, subject: str, undecided: str, already_moved: int) -> str:
     used = {edit.rule for edit in plan.edits} | {move.rule for move in plan.moves}
     acting = [rule for rule in rules.renames if already_moved or rule.number in used] or list(rules.renames)
-    files, moves = len({edit.path for edit in plan.edits}), len(plan.moves) + already_moved
-    totals = (
-        f"{_counted(len(plan.edits), 'edit')} in {_counted(files, 'file')}; {_counted(moves, 'file')} moved."
+    edits, files = _counted(len(plan.edits), "edit"), _counted(len(by_path(plan.edits)), "file")
+    paragraphs = (
+        subject.strip() or _subject(acting),
+        "\n".join(f"- {_on_one_line(str(rule))}" for rule in acting),
+        f"{edits} in {files}; {_counted(len(plan.moves) + already_moved, 'file')} moved.",
+        _trailers(rules, undecided),
     )
-    summary = "\n".join(f"- {_on_one_line(str(rule))}" for rule in acting)
-    return (
-        "\n\n".join((subject.strip() or _subject(acting), summary, totals, _trailers(rules, undecided)))
-        + "\n"
-    )
+    return "\n\n".join(paragraphs) + "\n"
 
 
 def _subject(acting: list[Rule]) -> str:
@@ -52,12 +52,11 @@ def _trailers(rules: Rules, undecided: str) -> str:
     trailers: list[tuple[str, object]] = [("Format", FORMAT)]
     if rules.source and not rules.source.startswith("/"):
         trailers.append(("Source", rules.source))
+    if undecided:
+        trailers.append(("Undecided", undecided))
     if settings := {key: value for key, value in rules.table.items() if key not in ("rename", "verify")}:
         trailers.append(("Settings", settings))
-    for rule in rules.table["rename"]:
-        trailers.append(
-            ("Rule", {**rule, "undecided": rule.get("undecided", undecided)} if undecided else rule)
-        )
+    trailers += [("Rule", rule) for rule in rules.table["rename"]]
     return "\n".join(f"Renamer-{key}: {json.dumps(value)}" for key, value in trailers)
 
 
@@ -71,7 +70,9 @@ def read_records(commit: str, message: str) -> list[Record]:
                 if value != FORMAT:
                     cause = f"records its rules in format {text}, and this renamer reads {FORMAT}"
                     raise RenamerError(cause, "upgrade renamer", f"commit {commit[:12]}")
-                records.append(Record({"rename": []}, ""))
+                records.append(Record({"rename": []}))
+            elif key == "Undecided":
+                records[-1] = records[-1]._replace(undecided=str(value))
             elif key == "Source":
                 records[-1] = records[-1]._replace(source=str(value))
             elif key == "Settings":

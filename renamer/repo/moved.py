@@ -28,16 +28,13 @@ def _put_back(tree: Tree, moves: Mapping[str, str], contents: Mapping[str, bytes
     return tree.overlay({**dict.fromkeys(moves.values()), **returned, **contents}, links)
 
 
-def without_moves_made(
-    plan: Plan, tree: Tree, replan: Callable[[Tree], Plan] | None = None
-) -> tuple[Plan, dict[str, str]]:
+def without_moves_made(plan: Plan, tree: Tree, replan: Callable[[Tree], Plan]) -> tuple[Plan, dict[str, str]]:
     """Turn a plan for the tree of `moves_already_made` into one for the real tree, and those moves.
 
     `replan` plans the same rules for another tree.
     """
     made = staged_moves(tree)
-    if replan:
-        plan = _without_repairs_made(plan, tree, made, replan)
+    plan = _without_repairs_made(plan, tree, made, replan)
     planned = {move.old: move.new for move in plan.moves}
     for old, new in made.items():
         if planned.get(old) != new and not plan.conflicts:

@@ -85,6 +85,10 @@ def commit_id(root: Path, revision: str) -> str:
         return ""
 
 
+def tree_of(root: Path, commit: str) -> str:
+    return git_line(root, "rev-parse", commit + "^{tree}")
+
+
 def or_empty_tree(root: Path, commit: str) -> str:
     return commit or git_line(root, "hash-object", "-t", "tree", "--stdin")
 

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 
 from renamer.model import Plan, RenamerError
 from renamer.repo import journal
-from renamer.repo.message import FORMAT_KEY, read_records
-from renamer.repo.plumbing import commit_id, git_bytes, git_line, require_git, require_no_operation
+from renamer.repo.message import FORMAT_KEY, Record, read_records
+from renamer.repo.plumbing import commit_id, git_bytes, git_line, require_git, require_no_operation, tree_of
 from renamer.repo.porcelain import run_porcelain
 from renamer.repo.replay import RenameCommit, Replayer
 from renamer.repo.tree import Tree
@@ -34,28 +34,27 @@ def rebase(root: Path, upstream: str, make_plan: Callable[[Tree, Rules], Plan]) 
             raise RenamerError(
                 f"`{upstream}` names no commit", "name a branch, such as origin/main", status=2
             )
-        renames = _rename_commits(root, onto)
+        renames = _with_copies(_rename_commits(root, f"HEAD..{onto}"), _rename_commits(root, f"{onto}..HEAD"))
         picks = _commits_to_pick(root, onto)
         arguments, env = ["rebase", onto], {}
         if renames and picks:
             replayer = Replayer(root, renames, make_plan)
-            replayer.require_replayable(onto)
+            for remark in list(replayer.review(onto)):
+                print(remark, file=sys.stderr)
             todo = Path(scratch, "todo")
             todo.write_bytes(b"".join(_pick(root, commit, replayer) for commit in picks) or b"noop\n")
             arguments = ["-c", "rebase.missingCommitsCheck=ignore", "rebase", "-i", "--empty=drop", onto]
             env = {"GIT_SEQUENCE_EDITOR": f"cp {shlex.quote(str(todo))}"}
-            for rename in renames:
-                print(f"Carrying the branch across {rename.commit[:12]} {rename.subject}", file=sys.stderr)
         succeeded, said = run_porcelain(root, *arguments, env=env)
     # Git overwrites its progress line with a carriage return.
     print(re.sub(r"(?m)^.*\r(?:\x1b\[K)?", "", said), file=sys.stderr)
     return 0 if succeeded else 1
 
 
-def _rename_commits(root: Path, onto: str) -> list[RenameCommit]:
-    """The renames that the branch lacks, oldest first, but for those that were reverted."""
+def _rename_commits(root: Path, revisions: str) -> list[RenameCommit]:
+    """The renames among these commits, oldest first, but for those that were reverted."""
     marks = ("-F", f"--grep={FORMAT_KEY}", "--grep=This reverts commit")
-    listed = git_line(root, "rev-list", "--topo-order", *marks, f"HEAD..{onto}")
+    listed = git_line(root, "rev-list", "--topo-order", *marks, revisions)
     renames: list[RenameCommit] = []
     reverted: set[str] = set()
     for commit in listed.split():
@@ -64,14 +63,24 @@ def _rename_commits(root: Path, onto: str) -> list[RenameCommit]:
         message = git_line(root, "cat-file", "commit", commit).partition("\n\n")[2]
         reverted.update(_REVERTS.findall(message))
         subject = message.partition("\n")[0]
-        rules = [_rules(commit, record.table, record.source) for record in read_records(commit, message)]
-        renames[:0] = [RenameCommit(commit, subject, each) for each in rules]
+        records = read_records(commit, message)
+        renames[:0] = [
+            RenameCommit(commit, subject, _rules(commit, each), each.undecided) for each in records
+        ]
     return renames
 
 
-def _rules(commit: str, table: dict[str, object], source: str) -> Rules:
+def _with_copies(renames: list[RenameCommit], own: list[RenameCommit]) -> list[RenameCommit]:
+    """The branch holds a copy of a rename that was cherry-picked, or that upstream has since rebased."""
+    return [
+        rename._replace(copies=[each.commit for each in own if each.rules.table == rename.rules.table])
+        for rename in renames
+    ]
+
+
+def _rules(commit: str, record: Record) -> Rules:
     try:
-        return rules_from_table(table, source)
+        return rules_from_table(record.table, record.source)
     except RenamerError as error:
         cause = f"its recorded rules are not valid: {error.cause}"
         raise RenamerError(cause, error.fix, f"commit {commit[:12]}", status=error.status) from error
@@ -101,13 +110,12 @@ def _pick(root: Path, commit: str, replayer: Replayer) -> bytes:
         return git_line(root, "hash-object", "-w", "-t", "commit", "--stdin", stdin=b"\n".join(lines))
 
     parent = commit_id(root, commit + "^")
-    pending = replayer.missing_from(commit)
-    after = replayer.renamed(commit, pending)
+    after = replayer.renamed(commit)
     if not parent:
         twin = store(after)
     else:
-        before = replayer.renamed(parent, pending)
-        if before == after and replayer.renamed(parent, ()) != replayer.renamed(commit, ()):
+        before = replayer.renamed(parent)
+        if before == after and tree_of(root, parent) != tree_of(root, commit):
             return b""  # it only made the same rename
         twin = store(after, store(before))
     return b"pick %b %b\n" % (twin.encode(), message.partition(b"\n")[0])

@@ -10,10 +10,11 @@ from renamer.model import Finding, Plan, RenamerError
 from renamer.repo.answers import line_of, settled_as_in
 from renamer.repo.files import File, Files
 from renamer.repo.index import Index, relocated, scratch_index
-from renamer.repo.plumbing import Entry, differences, git_line, tree_entries
+from renamer.repo.plumbing import Entry, differences, git_line, tree_entries, tree_of
 from renamer.repo.sparse import with_hidden_files
 from renamer.repo.staged import snapshot
 from renamer.repo.tree import Tree
+from renamer.rules.loader import with_renames
 from renamer.rules.rule import Rules
 
 _FIX_UNDECIDED = "pass --undecided rename or --undecided keep, or mark the line `renamer: keep` and commit"
@@ -23,6 +24,8 @@ class RenameCommit(NamedTuple):
     commit: str
     subject: str
     rules: Rules
+    undecided: str  # its author's `--undecided`
+    copies: Sequence[str] = ()  # the branch's own commits that record the same rules
 
 
 class _Obstacle(NamedTuple):
@@ -47,38 +50,54 @@ class Replayer:
         self._unwatched = Index(root).unwatched()
         self._steps: dict[tuple[str, int], _Step] = {}
 
-    def missing_from(self, commit: str) -> list[int]:
-        """Which of the renames are not in this commit's history."""
+    def renamed(self, commit: str) -> str:
+        """The id of this commit's tree after the renames that it lacks."""
+        trees = [step.tree for step in self._replay(commit, self._missing_from(commit))]
+        return trees[-1] if trees else tree_of(self._root, commit)
+
+    def review(self, onto: str) -> Iterator[str]:
+        """Refuse unless the branch's last commit can be renamed whole. Yield what the user should know."""
+        pending = self._missing_from("HEAD")
+        for done, tip in enumerate(self._replay("HEAD", pending), 1):
+            rename = self._renames[pending[done - 1]]
+            name = rename.commit[:12]
+            refusal = f"the rename in {name} cannot be applied to this branch, so nothing was changed"
+            if tip.conflicts:
+                fix = f"change the branch; or, if upstream cleared that, `git rebase {name}^`"
+                raise RenamerError(_listing(refusal, tip.conflicts), fix)
+            own = self._not_inherited(tip.undecided, onto, pending[:done])
+            if own and not rename.undecided:
+                raise RenamerError(_listing(refusal, own), _FIX_UNDECIDED)
+            yield f"Carrying the branch across {name} {rename.subject}"
+            if own:
+                yield _listing(f"That commit had `--undecided {rename.undecided}`, which also settles:", own)
+
+    def _not_inherited(
+        self, found: Sequence[_Obstacle], onto: str, renames: Sequence[int]
+    ) -> list[_Obstacle]:
+        """What the branch only inherited, upstream has dealt with."""
+        if not found:
+            return []
+        *_, base = self._replay(git_line(self._root, "merge-base", "HEAD", onto), renames)
+        own = Counter(each.identity for each in found) - Counter(each.identity for each in base.undecided)
+        return [each for each in found if each.identity in own]
+
+    def _missing_from(self, commit: str) -> list[int]:
+        def holds(ancestor: str) -> bool:
+            return not git_line(self._root, "rev-list", "-1", ancestor, f"^{commit}")
+
+        def is_harmful_twice(copy: str, number: int) -> bool:  # as a swap is
+            return next(self._replay(copy, [number])).tree != tree_of(self._root, copy)
+
         return [
             number
             for number, rename in enumerate(self._renames)
-            if git_line(self._root, "rev-list", "-1", rename.commit, f"^{commit}")
+            if not holds(rename.commit)
+            and not any(holds(copy) and is_harmful_twice(copy, number) for copy in rename.copies)
         ]
 
-    def renamed(self, commit: str, renames: Sequence[int]) -> str:
-        """The id of this commit's tree after these renames."""
-        trees = [step.tree for step in self._replay(commit, renames)]
-        return trees[-1] if trees else git_line(self._root, "rev-parse", commit + "^{tree}")
-
-    def require_replayable(self, onto: str) -> None:
-        """Refuse unless the branch's last commit can be renamed whole."""
-        for number, rename in enumerate(self._renames):
-            *_, tip = self._replay("HEAD", range(number + 1))
-            if tip.conflicts:
-                fix = f"if upstream cleared that first, `git rebase {rename.commit[:12]}^`; else change the branch"
-                raise _refusal(rename, tip.conflicts, fix)
-            if tip.undecided:
-                # What the branch only inherited, upstream has dealt with.
-                *_, base = self._replay(git_line(self._root, "merge-base", "HEAD", onto), range(number + 1))
-                own = Counter(each.identity for each in tip.undecided)
-                own -= Counter(each.identity for each in base.undecided)
-                if own:
-                    raise _refusal(
-                        rename, [each for each in tip.undecided if each.identity in own], _FIX_UNDECIDED
-                    )
-
     def _replay(self, commit: str, renames: Sequence[int]) -> Iterator[_Step]:
-        tree = git_line(self._root, "rev-parse", commit + "^{tree}")
+        tree = tree_of(self._root, commit)
         for number in renames:
             if (tree, number) not in self._steps:
                 self._steps[tree, number] = self._step(tree, self._renames[number])
@@ -89,10 +108,13 @@ class Replayer:
         entries = tree_entries(self._root, tree)
         differing = {change.path for change in differences(self._root, "diff-index", tree)}
         working, _ = with_hidden_files(self._working, rename.rules.exclude)
-        plan = self._make_plan(snapshot(working, entries, differing | self._unwatched), rename.rules)
-        plan = settled_as_in(self._root, rename.commit, plan)
-        conflicts = [_obstacle(plan, finding) for finding in plan.conflicts]
+        files = snapshot(working, entries, differing | self._unwatched)
+        plan = settled_as_in(self._root, rename.commit, self._make_plan(files, rename.rules))
         undecided = [_obstacle(plan, finding) for finding in plan.undecided]
+        if undecided and rename.undecided:
+            settled = [{"undecided": rename.undecided} | rule for rule in rename.rules.table["rename"]]
+            plan = self._make_plan(files, with_renames(rename.rules, settled))
+        conflicts = [_obstacle(plan, finding) for finding in plan.conflicts]
         return _Step(self._store(tree, entries, plan), conflicts, undecided)
 
     def _store(self, tree: str, entries: Mapping[str, Entry], plan: Plan) -> str:
@@ -117,7 +139,5 @@ def _obstacle(plan: Plan, finding: Finding) -> _Obstacle:
     return _Obstacle(identity, data.count(b"\n", 0, finding.start) + 1)
 
 
-def _refusal(rename: RenameCommit, obstacles: Sequence[_Obstacle], fix: str) -> RenamerError:
-    cause = f"the rename in {rename.commit[:12]} cannot be applied to this branch, so nothing was changed"
-    places = (f"  {path}:{line}: {reason}" for (path, reason, _), line in obstacles)
-    return RenamerError("\n".join((cause, *places)), fix)
+def _listing(title: str, obstacles: Sequence[_Obstacle]) -> str:
+    return "\n".join((title, *(f"  {path}:{line}: {reason}" for (path, reason, _), line in obstacles)))
