@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from renamer.lang.filetypes import language_of
 from renamer.lang.layout import folder_of, name_of
 from renamer.lang.protocol import Aliases
 from renamer.lang.python import alias_text, syntax
@@ -60,6 +61,9 @@ class _Writer:
 
     def alias_symbol(self, rename: Rename) -> None:
         symbol = rename.symbol
+        if any(language_of(path, self.tree.read(path)) != "python" for path, _ in rename.declarations):
+            fix = "alias the C++ side alone with a `::` name, and rename the Python side without `alias`"
+            return self._refuse(rename, "no alias is possible: it is a compiled module's name", fix)
         if symbol.kind is Kind.PARAMETER:
             return self._refuse(rename, "a parameter cannot have an alias")
         if symbol.home.rpartition(":")[2].isdigit() or symbol.name.startswith("__"):

@@ -4,9 +4,9 @@ import re
 
 from renamer.lang.layout import folder_of, name_of
 from renamer.lang.python.modules import join
-from renamer.lang.python.move_file import MovedNames, Zone, place_of
+from renamer.lang.python.move_file import MovedNames, Target, Zone, place_of
 from renamer.lang.python.move_map import anchor_of, common_folder, parts_below
-from renamer.lang.python.move_targets import Spelling, Target, locate, spell
+from renamer.lang.python.move_targets import Spelling, locate, spell
 from renamer.lang.python.move_text import Word
 from renamer.lang.python.move_uses import modules_among
 from renamer.model import EditKind, Finding, Occurrence

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.docs.foreign import in_hash_comment
 from renamer.lang.filetypes import is_document, language_of
@@ -40,6 +40,14 @@ class Zone(Enum):
     CPP = auto()
 
 
+class Target(NamedTuple):
+    """A module, as one import finds it."""
+
+    stem: str
+    root: str | None  # the folder that its name starts from; None behind dots
+    doubt: str = ""
+
+
 class MovedNames:
     """The work on one file. Edits are as narrow as they can be, since others land in the same statements."""
 
@@ -54,7 +62,7 @@ class MovedNames:
         self.reached: dict[str, int] = {}  # the displaced modules that its code names, each with one place
         self.settled: set[int] = set()  # the hits that have their verdict
         self.to_prove: set[Edit] = set()  # names that must still reach their module afterwards
-        self.strangers: set[str] = set()  # displaced modules whose name means a library here
+        self.located: dict[Parts, Target | None] = {}
         self.doubts: dict[str, str] = {}  # by stem: why its name may mean something else here
 
     @cached_property

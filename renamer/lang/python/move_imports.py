@@ -5,13 +5,13 @@ import re
 from renamer.lang.hits import find_hits
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
 from renamer.lang.python.modules import join
-from renamer.lang.python.move_file import MovedNames, Zone, attribute
+from renamer.lang.python.move_file import MovedNames, Target, Zone, attribute
 from renamer.lang.python.move_map import Parts
-from renamer.lang.python.move_targets import Spelling, Target, locate, spell
+from renamer.lang.python.move_targets import Spelling, locate, spell
 from renamer.lang.python.move_text import Imported, Statement, Word, line_start, names_of, words_after
 from renamer.model import Edit, EditKind, Finding, Role
 
-_IN_STRING = "this string may be code that is run"
+MAY_BE_RUN = "is in a string that may be run as code"
 _TRAILING_COMMENT = re.compile(rb"[ \t]*,?[ \t]*(#[^\r\n]*)")
 
 
@@ -43,7 +43,7 @@ class _Import:
                 self._follow_plain(item)
         if self.edits and self.zone is Zone.STRING:
             rule = self.file.python.rules.renames[self.edits[0].rule]
-            self.doubt = self.doubt or ("" if self.file.path in rule.strings else _IN_STRING)
+            self.doubt = self.doubt or ("" if self.file.path in rule.strings else MAY_BE_RUN)
         self.file.propose(self.edits, self.doubt)
 
     def _rule(self, stem: str) -> int | None:
@@ -127,8 +127,7 @@ class _Import:
     def _follow_from(self) -> None:
         statement, relocation = self.statement, self.relocation
         old = Spelling(statement.level, names_of(statement.source))
-        members = [item.words[0].name for item in statement.items]
-        base = locate(self.file, old.parts, old.level, members)
+        base = locate(self.file, old.parts, old.level)
         if not base or self._is_written_for_its_new_place(base, old):
             return
         leavers: dict[Spelling, list[tuple[Imported, str]]] = {}

@@ -9,6 +9,7 @@ from renamer.lang.layout import folder_of, is_within, name_of
 from renamer.lang.protocol import Hit
 from renamer.lang.python.modules import join
 from renamer.lang.python.move_file import MovedNames, Zone, attribute
+from renamer.lang.python.move_imports import MAY_BE_RUN
 from renamer.lang.python.move_map import PROJECT_FILES, anchor_of, parts_below
 from renamer.lang.python.move_text import Word, names_of, words_after, words_before
 from renamer.lang.python.move_uses import bound_modules, follow_chain
@@ -121,8 +122,12 @@ def _follow(file: MovedNames, mention: Mention, is_ambiguous: bool) -> None:
             file.propose(follow_chain(file, mention.words, stem, rule), doubt)
             file.reached.setdefault(stem, word.start)
         return
-    is_wanted = zone is Zone.PROSE or mention.is_name or file.path in file.python.rules.renames[rule].strings
-    if not is_wanted and zone is Zone.STRING and _may_be_imported(file, mention, stem):
+    is_script = zone is Zone.SETTINGS and imported  # Python within a shell script or a CI file
+    is_asked_for = file.path in file.python.rules.renames[rule].strings
+    is_wanted = zone is Zone.PROSE or mention.is_name or is_script or is_asked_for
+    if not is_wanted and imported and _is_imported_in_a_string(file, mention.words[0]):
+        file.propose(follow_chain(file, mention.words, stem, rule), MAY_BE_RUN)
+    elif not is_wanted and zone is Zone.STRING and _may_be_imported(file, mention, stem):
         file.propose(_respelling(file, mention.words, stem, rule), "may be imported by this name at run time")
     elif not is_wanted:
         file.leave(word, "is data that spells the module's name", rule, "equal-string")
@@ -132,6 +137,10 @@ def _follow(file: MovedNames, mention: Mention, is_ambiguous: bool) -> None:
         file.propose(_respelling(file, mention.words, stem, rule))
         if mention.is_name and zone is not Zone.PROSE:
             file.reached.setdefault(stem, word.start)
+
+
+def _is_imported_in_a_string(file: MovedNames, word: Word) -> bool:
+    return any(file.zone(statement.start) is Zone.STRING for statement, _ in file.bindings(word.name))
 
 
 def _may_be_imported(file: MovedNames, mention: Mention, stem: str) -> bool:
@@ -156,7 +165,9 @@ def _imported_module(file: MovedNames, mention: Mention) -> str:
         return ""
     if file.zone(words[0].start) is Zone.CODE:
         return stem
-    is_evident = _declares(file, stem, mention.member) if mention.member else len(words) > 1
+    is_evident = (
+        not file.language or _declares(file, stem, mention.member) if mention.member else len(words) > 1
+    )
     return stem if is_evident and not _is_overshadowed(file, stem, mention) else ""
 
 

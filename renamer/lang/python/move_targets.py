@@ -1,23 +1,16 @@
 """Which module an import names, and how to name it once it has moved."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from renamer.lang.hits import find_hits
-from renamer.lang.layout import ancestors, folder_of, is_within, name_of
+from renamer.lang.layout import folder_of, is_within, name_of
 from renamer.lang.python.modules import Module
-from renamer.lang.python.move_file import MovedNames, Zone, attribute
+from renamer.lang.python.move_file import MovedNames, Target, Zone, attribute
 from renamer.lang.python.move_map import Parts, anchor_of, common_folder, parts_below
 from renamer.lang.python.move_text import names_of, words_after
 
 _ON_PATH = "only `sys.path` can tell whether this is `{}`"
 _OFF_PATH = "`{}` may no longer be on `sys.path` here"
-
-
-class Target(NamedTuple):
-    stem: str
-    root: str | None  # the folder that its name starts from; None behind dots
-    doubt: str = ""
 
 
 class Spelling(NamedTuple):
@@ -28,11 +21,17 @@ class Spelling(NamedTuple):
         return "." * self.level + ".".join(self.parts)
 
 
-def locate(file: MovedNames, parts: Parts, level: int = 0, members: Sequence[str] = ()) -> Target | None:
-    """The module that an import names. `members` are the names taken from it."""
-    relocation = file.relocation
+def locate(file: MovedNames, parts: Parts, level: int = 0) -> Target | None:
+    """The module that an import names, if it is the repository's."""
     if level:
         return Target("/".join(filter(None, (anchor_of(file.path, level), *parts))), None)
+    if parts not in file.located:
+        file.located[parts] = _locate_absolute(file, parts)
+    return file.located[parts]
+
+
+def _locate_absolute(file: MovedNames, parts: Parts) -> Target | None:
+    relocation = file.relocation
     for count in range(len(parts), 0, -1):
         if found := relocation.before.candidates(parts[:count], file.path):
             affected = [module for module in found if relocation.rule_of(module.stem) is not None]
@@ -41,12 +40,11 @@ def locate(file: MovedNames, parts: Parts, level: int = 0, members: Sequence[str
             stem = "/".join((module.stem, *parts[count:]))
             if len(found) > 1:
                 return Target(stem, root, _ON_PATH.format(module.stem))
-            if affected and _is_a_library(file, module, count, members):
-                file.strangers.add(module.stem)
+            if affected and _is_a_library(file, module, count):
                 return None
             if _is_on_path(file, module, root) or not affected:
                 return Target(stem, root)
-            return _by_members(file, Target(stem, root), parts, members)
+            return _by_members(file, Target(stem, root), parts)
     return None
 
 
@@ -57,32 +55,33 @@ def _is_on_path(file: MovedNames, module: Module, root: str) -> bool:
     )
 
 
-def _is_a_library(file: MovedNames, module: Module, count: int, members: Sequence[str]) -> bool:
+def _is_a_library(file: MovedNames, module: Module, count: int) -> bool:
     """Whether a lone name means a library, and not a module that may once have been here."""
     if count > 1 or module.is_package or module.files[0] not in file.relocation.vacated:
         return False
     successor = file.relocation.module(file.relocation.destination(module.stem))
-    declared = _declared(file, successor, name_of(module.stem), members)
+    declared = _declared(file, successor, (name_of(module.stem),))
     return bool(declared) and not all(declared)
 
 
-def _by_members(file: MovedNames, target: Target, parts: Parts, members: Sequence[str]) -> Target | None:
+def _by_members(file: MovedNames, target: Target, parts: Parts) -> Target | None:
     """`import onnx` seldom means some far `onnx.py`, but may: ask whether that has what the file uses."""
     relocation = file.relocation
     module = relocation.module(target.stem)
     if relocation.vacated.intersection(module.files):
         module = relocation.module(relocation.destination(target.stem))
-    declared = _declared(file, module, ".".join(parts), members)
+    declared = _declared(file, module, parts)
     if file.path in module.files or (declared and not any(declared)):
-        file.strangers.update((target.stem, *ancestors(target.stem)))
         return None
     is_sure = declared and all(declared) and not relocation.before.is_regular_package(target.root or "")
     return target if is_sure else target._replace(doubt=_ON_PATH.format(target.stem))
 
 
-def _declared(file: MovedNames, module: Module, dotted: str, members: Sequence[str]) -> list[bool]:
-    """For each name that the file takes from `dotted`, whether this module has it."""
-    used = set(members)
+def _declared(file: MovedNames, module: Module, parts: Parts) -> list[bool]:
+    """For each name that the file takes from `parts`, whether this module has it."""
+    sources = (found for found in file.statements if not found.level and names_of(found.source) == parts)
+    used = {item.words[0].name for statement in sources for item in statement.items}
+    dotted = ".".join(parts)
     for hit in find_hits(file.data, dotted.encode(), dotted):
         if file.zone(hit.start) is Zone.CODE and file.data[hit.start - 1 : hit.start] != b".":
             used.update(names_of(words_after(file.data, hit.end, file.codec, True)[:1]))

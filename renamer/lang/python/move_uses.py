@@ -6,7 +6,7 @@ from renamer.lang.layout import folder_of, is_within, name_of
 from renamer.lang.python.modules import join
 from renamer.lang.python.move_file import MovedNames, Zone
 from renamer.lang.python.move_map import Parts, parts_below, stem_of_symbol
-from renamer.lang.python.move_targets import Target, locate
+from renamer.lang.python.move_targets import locate
 from renamer.lang.python.move_text import Imported, Statement, Word, names_of, statements, words_before
 from renamer.lang.python.syntax import parse
 from renamer.model import Edit, EditKind, Kind, Occurrence, Role, Symbol
@@ -16,7 +16,7 @@ def modules_among(file: MovedNames, found: Occurrence) -> list[str]:
     """The displaced modules that an occurrence may name by their own name."""
     modules = (symbol for symbol in found.targets if symbol.kind is Kind.MODULE and not symbol.outside)
     stems = (stem_of_symbol(symbol) for symbol in modules if symbol.name == found.name)
-    return [stem for stem in stems if stem in file.relocation.displaced and stem not in file.strangers]
+    return [stem for stem in stems if stem in file.relocation.displaced]
 
 
 def follow_uses(file: MovedNames, rebound: dict[Symbol, str]) -> None:
@@ -32,6 +32,10 @@ def follow_uses(file: MovedNames, rebound: dict[Symbol, str]) -> None:
         rule = relocation.displaced[stem].rule
         in_code = file.zone(found.start) is Zone.CODE
         chain = [*words_before(file.data, found.start, file.codec, in_code), word]
+        imported = [bool(bound) for _, _, bound in bound_modules(file, chain[0].name)]
+        if imported and not any(imported):
+            file.leave(word, "refers to a library", rule, "other")
+            continue
         edits = follow_chain(file, chain, stem, rule)
         doubt = file.doubts.get(stem) or found.doubt or found.guess or _mixture(file, found, stem, rebound)
         file.propose(edits, doubt)
@@ -95,9 +99,8 @@ def bound_modules(file: MovedNames, name: str) -> list[tuple[Statement, Imported
     bound = []
     for statement, item in file.bindings(name):
         parts = names_of(item.words)
-        target: Target | None
         if statement.source_span:
-            target = locate(file, names_of(statement.source), statement.level, parts)
+            target = locate(file, names_of(statement.source), statement.level)
             stem = target and join(target.stem, parts[0])
         else:
             target = locate(file, parts)
