@@ -35,31 +35,34 @@ class Row(NamedTuple):
 class Bench:
     def __init__(self, renamer: Path, peers: Peers, tree: Path, scratch: Path, random: Random) -> None:
         self.renamer, self.peers, self.tree, self.scratch, self.random = renamer, peers, tree, scratch, random
+        self._plans: dict[tuple[tuple[str, str], Path], dict[str, Any]] = {}
 
-    def rules(self, tables: Sequence[Table]) -> list[str]:
+    def rules(self, tables: Sequence[Table]) -> tuple[str, str]:
         """The options that give renamer these rules."""
-        file = self.scratch / f"rules-{len(list(self.scratch.iterdir()))}.toml"
         lines = (
             ["[[rename]]", *(f"{key} = {json.dumps(value)}" for key, value in t.items())] for t in tables
         )
-        file.write_text("".join(line + "\n" for table in lines for line in table))
-        return ["-r", str(file)]
+        text = "".join(line + "\n" for table in lines for line in table)
+        file = self.scratch / f"rules-{hash(text):x}.toml"
+        file.write_text(text)
+        return "-r", str(file)
 
     def run(self, *arguments: str | Path, tree: Path | None = None, statuses: Sequence[int] = (0, 1)) -> Run:
         return timed([self.renamer, *arguments], tree or self.tree, _OUR_LIMIT, statuses)[0]
 
-    def plan(self, rules: Sequence[str], tree: Path | None = None) -> dict[str, Any]:
+    def plan(self, tables: Sequence[Table], tree: Path | None = None) -> dict[str, Any]:
         """Untimed. It also brings the tree into the page cache, for every tool alike."""
-        command = [str(self.renamer), "diff", *rules, "--format", "json"]
-        output = timed(command, tree or self.tree, _OUR_LIMIT, (0, 1, 2))[1]
-        plan: dict[str, Any] = json.loads(output or "{}")
-        if "edits" not in plan:
-            raise Failed(f"renamer made no plan for {Path(rules[-1]).read_text()[:200]!r}")
-        return plan
+        rules, tree = self.rules(tables), tree or self.tree
+        if (rules, tree) not in self._plans:
+            command = [str(self.renamer), "diff", *rules, "--format", "json"]
+            self._plans[rules, tree] = json.loads(timed(command, tree, _OUR_LIMIT, (0, 1, 2))[1] or "{}")
+        if "edits" not in self._plans[rules, tree]:
+            raise Failed(f"renamer made no plan for {tables[:2]}")
+        return self._plans[rules, tree]
 
     def diff(self, tables: Sequence[Table], *options: str | Path, tree: Path | None = None) -> Job:
         rules = self.rules(tables)
-        plan = self.plan(rules, tree)
+        plan = self.plan(tables, tree)
         if plan["conflicts"]:
             raise Failed(f"refused: {plan['conflicts'][0]['reason']}")
         sites = frozenset((edit["path"], edit["line"]) for edit in plan["edits"] if edit["kind"] in _IN_CODE)
@@ -140,9 +143,7 @@ def _agreeable(bench: Bench, count: int) -> list[Name]:
     """So many type names, none of which is refused."""
     drawn = names.cpp_types(bench.tree, bench.random, 3, 500)
     while True:
-        refused = {
-            found["old"] for found in bench.plan(bench.rules([*map(_symbol, drawn[:count])]))["conflicts"]
-        }
+        refused = {found["old"] for found in bench.plan([*map(_symbol, drawn[:count])])["conflicts"]}
         kept = [name for name in drawn if not refused & {name.old, name.new}]
         if len(kept) == len(drawn):
             return drawn[:count]
@@ -160,7 +161,7 @@ def convention(bench: Bench) -> Iterator[Trial]:
     tables = [
         {"path": f"{folder}/**/*.{{h,cc,py}}", "case": "PascalCase"} for folder in ("include", "src", "tests")
     ]
-    moves = bench.plan(bench.rules(tables))["moves"]
+    moves = bench.plan(tables)["moves"]
     renames = {Path(move["from"]).name: Path(move["to"]).name for move in moves}
     ours, repren = bench.diff(tables), partial(bench.peers.repren, bench.tree, renames, with_files=True)
     while True:

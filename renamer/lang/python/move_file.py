@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.docs.foreign import in_hash_comment
+from renamer.lang.docs.markup import Markup
 from renamer.lang.filetypes import is_document, language_of
 from renamer.lang.layout import folder_of, name_of
 from renamer.lang.protocol import Hit
@@ -80,6 +81,10 @@ class MovedNames:
             for item in statement.items:
                 bindings.setdefault(item.bound.name, []).append((statement, item))
         return bindings
+
+    @cached_property
+    def markup(self) -> Markup:
+        return Markup(self.path, self.data)
 
     def hits_within(self, start: int, end: int) -> Sequence[Hit]:
         return self.hits[bisect_right(self.hits, (start,)) : bisect_right(self.hits, (end,))]

@@ -153,21 +153,20 @@ def _may_be_imported(file: MovedNames, mention: Mention, stem: str) -> bool:
 
 def _imported_module(file: MovedNames, mention: Mention) -> str:
     """The module that the name is by the file's own imports, as in a document's examples."""
-    words = mention.words
-    if mention.is_name or file.data[words[0].start - 1 : words[0].start] == b".":
+    words, start = mention.words, mention.words[0].start
+    if mention.is_name or file.data[start - 1 : start] == b".":
         return ""
     bound = bound_modules(file, words[0].name)
-    above = [binding for binding in bound if binding[0].start < words[0].start] or bound
+    above = [binding for binding in bound if binding[0].start < start] or bound
     if not above or not above[-1][2] or (above[-1][1].alias and len(words) == 1):
         return ""
     stem = "/".join((above[-1][2], *names_of(words[1:])))
     if stem not in file.relocation.displaced:
         return ""
-    if file.zone(words[0].start) is Zone.CODE:
+    if file.zone(start) is Zone.CODE:
         return stem
-    is_evident = (
-        not file.language or _declares(file, stem, mention.member) if mention.member else len(words) > 1
-    )
+    is_example = not file.language and (file.zone(start) is Zone.SETTINGS or file.markup.in_code_block(start))
+    is_evident = (is_example or _declares(file, stem, mention.member)) if mention.member else len(words) > 1
     return stem if is_evident and not _is_overshadowed(file, stem, mention) else ""
 
 
