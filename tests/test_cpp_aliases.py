@@ -157,7 +157,7 @@ const int kSize = 4;
 extern int counter;
 }
 #define TWICE(x) \\
-  ((x) * 2)
+  (int(x) * 2)
 #define LEVEL 3
 """
     source = '#include "a.h"\nint outer::inner::counter;\n'

@@ -27,7 +27,7 @@ from renamer.model import Kind, Occurrence, Role, Symbol
 
 _MEMBERS = (Kind.METHOD, Kind.FIELD, Kind.ENUMERATOR)
 _CONSTRUCTORS = ("__init__", "__cinit__")
-_INCLUDE = re.compile(rb"""(?m)^\s*include\s+["']([^"'\n]+)""")
+_INCLUDE = re.compile(rb"""(?m)^(?:\xef\xbb\xbf)?\s*include\s+["']([^"'\n]+)""")
 _DEEPEST = 20  # imports of imports
 
 Found = tuple["_File", Binding]
