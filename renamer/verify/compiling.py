@@ -116,6 +116,8 @@ class Compiler:
             return [program, *flags, "-c", "-Xcompiler", ",".join([*host, "-S"]), *keep, *outputs]
         through_shim = Path(program).is_relative_to(self._scratch.home)
         launcher = () if through_shim else self._launcher or unit.launcher
+        if launcher and which(name_of(program), self._processes.environment) == program:
+            program = name_of(program)  # a distcc server refuses most absolute paths
         return [*launcher, program, *flags, *host, "-S", *outputs]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from renamer.lang.filetypes import language_of
-from renamer.lang.layout import folder_of, name_of
+from renamer.lang.layout import folder_of, joined, name_of
 from renamer.lang.python.modules import Module, Modules
 from renamer.model import Plan
 from renamer.repo.tree import Tree
@@ -47,16 +47,23 @@ class _Sources:
     def _imported(self, node: ast.AST, path: str) -> Iterator[_Import]:
         if isinstance(node, ast.Import):
             for alias in node.names:
-                found = self._modules.resolve(alias.name.split("."), path)
-                yield _Import(alias.lineno, f"import {alias.name}", found is not None)
+                found = self._candidates(alias.name.split("."), path, 0)
+                yield _Import(alias.lineno, f"import {alias.name}", bool(found))
         elif isinstance(node, ast.ImportFrom):
             parts = node.module.split(".") if node.module else []
-            modules = self._modules.candidates(parts, path, node.level)
+            modules = self._candidates(parts, path, node.level)
             for alias in node.names:
                 text = f"from {'.' * node.level}{node.module or ''} import {alias.name}"
                 yield _Import(
                     alias.lineno, text, any(self._offers(each, alias.name, path) for each in modules)
                 )
+
+    def _candidates(self, parts: list[str], path: str, level: int) -> list[Module]:
+        """Within a package, `import yaml` more likely means a library than the `yaml.py` beside it."""
+        found = self._modules.candidates(parts, path, level)
+        in_package = not level and self._modules.is_regular_package(folder_of(path))
+        beside = joined(folder_of(path), "/".join(parts)) if in_package else None
+        return [module for module in found if module.stem != beside]
 
     def _offers(self, module: Module, name: str, importer: str) -> bool:
         if name == "*" or self._modules.child(module, name):
