@@ -199,6 +199,8 @@ class Project:
             {"path": self._relative(base / old), "to": self._relative(base / new) + slash}
             for base in dict.fromkeys((self.folder, self.root))
         ]
+        if "/" in old and len(rules) == 1:
+            return rules[0]  # whatever it names, which spares a listing
         found = next((rule for rule in rules if self._names_files(rule["path"])), None)
         if found is None and ("/" in old + new or language_of(new)):
             # No symbol is called so: this is a move that is done already, or a mistyped one.

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -277,26 +278,35 @@ def demo(session: Session, target: str | None) -> int:
 def main() -> NoReturn:
     gc.set_threshold(200_000)  # a run makes many objects and few cycles
     session = Session()
-    try:
-        status = cli.main(prog_name="renamer", obj=session, standalone_mode=False, windows_expand_args=False)
-    except click.ClickException as error:
-        error.show()
-        status = error.exit_code
-    except click.Abort:
-        session.console.say(["Interrupted."], err=True)
-        status = INTERRUPTED
-    except RenamerError as error:
-        status = output.show_error(session, error)
-    except OSError as error:
-        status = output.show_error(
-            session, RenamerError(error.strerror or str(error), path=error.filename or "")
-        )
-    except MemoryError:
+    status = None
+    with suppress(MemoryError):
+        status = _run(session)
+    if status is None:
+        gc.collect()  # even saying so needs memory, which the failed run held until now
         status = output.show_error(
             session, RenamerError("out of memory", "try -j 1, or fewer rules at a time")
         )
-    except Exception:
-        output.show_bug(session)
-        status = BUG
     gc.freeze()  # spares the interpreter a last collection
     sys.exit(status)
+
+
+def _run(session: Session) -> int:
+    try:
+        return cli.main(prog_name="renamer", obj=session, standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        session.console.say(["Interrupted."], err=True)
+        return INTERRUPTED
+    except RenamerError as error:
+        return output.show_error(session, error)
+    except OSError as error:
+        return output.show_error(
+            session, RenamerError(error.strerror or str(error), path=error.filename or "")
+        )
+    except MemoryError:
+        raise
+    except Exception:
+        output.show_bug(session)
+        return BUG
