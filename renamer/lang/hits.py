@@ -8,6 +8,7 @@ from renamer.repo.tree import Tree
 from renamer.rules.values import spellings
 
 _WORD_BYTES = bytes(chr(byte).isalnum() or byte == ord("_") for byte in range(128)) + bytes(128)
+_MANY_NAMES = 100
 _BACKSLASH = ord("\\")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 
@@ -18,7 +19,11 @@ def seek(tree: Tree, names: Collection[str] | Mapping[str, Collection[tuple[str,
     hits = {}
     for path, held in tree.holding(needles).items():
         data = tree.read(path)
-        if found := [hit for needle in held for hit in find_hits(data, needle, needles[needle])]:
+        if len(held) > _MANY_NAMES and data.isascii():
+            found = list(_hits_among(data, needles))
+        else:
+            found = [hit for needle in held for hit in find_hits(data, needle, needles[needle])]
+        if found:
             hits[path] = sorted(found) if len(held) > 1 else found
     return Sought(hits, names if isinstance(names, Mapping) else dict.fromkeys(names, ((),)))
 
@@ -30,6 +35,15 @@ def find_hits(data: bytes, needle: bytes, name: str) -> Iterator[Hit]:
         if _ends_name(data, end) and _starts_name(data, start):
             yield Hit(start, end, name)
         start = data.find(needle, end)
+
+
+def _hits_among(data: bytes, names: Mapping[bytes, str]) -> Iterator[Hit]:
+    """One pass over every word, where a search for each name would take longer."""
+    for word in re.finditer(rb"\w+", data):
+        start, end = word.span()
+        for first in (start, start + 1) if data[start - 1] == _BACKSLASH else (start,):
+            if (name := names.get(data[first:end])) and _starts_name(data, first):
+                yield Hit(first, end, name)
 
 
 def names_holding(

@@ -1,8 +1,10 @@
 """The languages, and one view of a tree through all of them."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from renamer.lang.filetypes import language_of
+from renamer.lang.hits import seek
 from renamer.lang.protocol import Facts, Language, Sought
 from renamer.repo.tree import Tree
 from renamer.rules.rule import RuleKind, Rules
@@ -43,21 +45,28 @@ class Codebase:
         holds_python = b">>> " in self.tree.read(path) or path.endswith(("pyproject.toml", "setup.cfg"))
         return self.language_of(path) or ("python" if holds_python else "")
 
+    def spelled(self, names: Collection[str]) -> set[str]:
+        """Those of these names that any source file spells."""
+        hits = seek(self.tree, names).hits
+        return {hit.name for path, found in hits.items() if self.language_of(path) for hit in found}
+
     def with_contents(self, contents: dict[str, bytes]) -> "Codebase":
         return Codebase(self.tree.overlay(contents), self.rules, self.shortcuts)
 
-    def _bound_by(self, language: str, sought: Sought) -> Facts:
-        if language == "cpp" and self.shortcuts and self._names_only_python:
-            from renamer.lang.bystanders import lexed_only
-
-            if (occurrences := lexed_only(self.tree, sought)) is not None:
-                return Facts(occurrences, [])
-        return self[language].bind(sought)
-
     @cached_property
-    def _names_only_python(self) -> bool:
+    def _sole_language(self) -> str:
+        """The language that every rule names, if none needs the other's strings told from its code."""
         naming = [rule for rule in self.rules.renames if rule.kind in (RuleKind.SYMBOL, RuleKind.WORDS)]
-        return bool(naming) and all(parse_symbol(rule.old).language == "python" for rule in naming)
+        named = {"" if rule.strings else parse_symbol(rule.old).language for rule in naming}
+        return named.pop() if len(named) == 1 and self.shortcuts else ""
+
+    def _bound_by(self, language: str, sought: Sought, so_far: Facts) -> Facts:
+        if self._sole_language not in ("", language):
+            from renamer.lang.bystanders import lexed_only, may_cross
+
+            if not may_cross(self.tree, sought, self._sole_language, so_far):
+                return Facts(lexed_only(self.tree, sought, language, self[language]), [])
+        return self[language].bind(sought)
 
     def bind(self, sought: Sought) -> Facts:
         """What every language says of these hits, joined where names cross between them."""
@@ -68,7 +77,7 @@ class Codebase:
         met = set(map(self._language_in, sought.hits))
         for language in LANGUAGES:
             if language in met:
-                found = self._bound_by(language, sought)
+                found = self._bound_by(language, sought, facts)
                 facts.occurrences.extend(found.occurrences)
                 facts.families.extend(found.families)
         from renamer.lang.bindings.link import link

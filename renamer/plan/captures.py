@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from renamer.lang.hits import seek
 from renamer.model import Edit, Finding, Occurrence, Place, Rename, Role, Symbol
 from renamer.plan.index import CODE_ROLES, Index
 from renamer.plan.trial import Trial
@@ -34,8 +33,7 @@ def _contested(before: Index, renames: Mapping[Symbol, Rename]) -> dict[Symbol, 
     olds: dict[str, set[str]] = {}
     for rename in renames.values():
         olds.setdefault(rename.new, set()).add(rename.symbol.name)
-    hits = seek(before.code.tree, {rename.new for rename in renames.values()}).hits
-    spelled = {hit.name for path, found in hits.items() if before.code.language_of(path) for hit in found}
+    spelled = before.code.spelled(olds.keys())
     return {
         symbol: rename
         for symbol, rename in renames.items()

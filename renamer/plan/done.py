@@ -11,7 +11,7 @@ from renamer.plan.index import CODE_ROLES, Index
 from renamer.plan.trial import Trial
 from renamer.plan.verdicts import respell
 from renamer.rules.rule import Rule, RuleKind, Rules
-from renamer.rules.symbols import ends_with, fits_kind, new_name, parse_symbol
+from renamer.rules.symbols import ends_with, fits_kind, parse_symbol
 from renamer.rules.words import reword
 
 
@@ -25,8 +25,7 @@ def follow_done_rules(index: Index, unmet: Candidates, taken: Collection[Place])
     done = Done({}, Proposal.empty())
     code = index.code
     wanted = {name: resolve_name(name, rules)[:2] for name, rules in unmet.items()}
-    hits = seek(code.tree, {new for name, (new, _) in wanted.items() if new != name}).hits
-    spelled = {hit.name for path, found in hits.items() if code.language_of(path) for hit in found}
+    spelled = code.spelled({new for name, (new, _) in wanted.items() if new != name})
     wanted = {name: result for name, result in wanted.items() if result[0] in spelled}
     if not wanted:
         return done
@@ -37,16 +36,17 @@ def follow_done_rules(index: Index, unmet: Candidates, taken: Collection[Place])
         if found.role in CODE_ROLES and not index.is_kept(found) and (found.path, found.start) not in taken
     }
     trial = Trial(code, [respell(found, wanted[found.name][0], 0) for found in respelled.values()])
+    scopes = _Scopes(code.rules)
     qualifiers: dict[str, set[tuple[str, ...]]] = {}
     for new, rule in wanted.values():
-        qualifiers.setdefault(new, set()).update(_qualifiers(code.rules, rule))
+        qualifiers.setdefault(new, set()).update(scopes.of(rule))
     after = trial.bind(qualifiers)
 
     goals: dict[tuple[str, Symbol], Rename] = {}
     for name, (new, rule) in wanted.items():
         for symbol in after.symbols(new):
             places = tuple(set(map(trial.origin, after.own_declarations(symbol))) - respelled.keys())
-            if places and _fits(code.rules, rule, symbol):
+            if places and _fits(rule, scopes.of(rule), symbol):
                 for member in after.family(symbol):
                     old = member._replace(name=name)
                     goals[name, member] = done.renames[old] = Rename(
@@ -102,12 +102,11 @@ def _would_override(was: Occurrence, goal: Rename) -> bool:
     return was.role is Role.DECLARATION and goal.symbol.kind is Kind.METHOD
 
 
-def _fits(rules: Rules, rule: Rule, symbol: Symbol) -> bool:
+def _fits(rule: Rule, qualifiers: Collection[tuple[str, ...]], symbol: Symbol) -> bool:
     if rule.kind is RuleKind.WORDS:
         return symbol.kind is not Kind.MODULE
     return fits_kind(rule, symbol) and any(
-        ends_with(symbol.scope, qualifier) or _lies_within(symbol, qualifier)
-        for qualifier in _qualifiers(rules, rule)
+        ends_with(symbol.scope, qualifier) or _lies_within(symbol, qualifier) for qualifier in qualifiers
     )
 
 
@@ -122,19 +121,24 @@ def _lies_within(symbol: Symbol, qualifier: tuple[str, ...]) -> bool:
     )
 
 
-def _qualifiers(rules: Rules, rule: Rule) -> set[tuple[str, ...]]:
-    """The rule's qualifier as written, and as the other rules have left it."""
-    written = parse_symbol(rule.old).qualifier if rule.kind is RuleKind.SYMBOL else ()
-    return {written, tuple(_renamed_part(rules, part) for part in written)}
+class _Scopes:
+    """Each rule's qualifier as written, and as the other rules have left it."""
 
+    def __init__(self, rules: Rules) -> None:
+        self._words = [rule for rule in rules.renames if rule.kind is RuleKind.WORDS]
+        self._new_parts: dict[str, str] = {}
+        for rule in rules.renames:
+            if rule.kind is RuleKind.SYMBOL and rule.to:
+                self._new_parts[parse_symbol(rule.old).last] = rule.to
+            elif rule.kind is RuleKind.PATH and rule.to:
+                self._new_parts[_stem(rule.old)] = _stem(rule.to)
 
-def _renamed_part(rules: Rules, part: str) -> str:
-    for rule in rules.renames:
-        if rule.kind is RuleKind.SYMBOL and rule.to and (new := new_name(rule, part)):
-            return new
-        if rule.kind is RuleKind.PATH and rule.to and _stem(rule.old) == part:
-            return _stem(rule.to)
-    return reword([rule for rule in rules.renames if rule.kind is RuleKind.WORDS], part, identifier=True).name
+    def of(self, rule: Rule) -> set[tuple[str, ...]]:
+        written = parse_symbol(rule.old).qualifier if rule.kind is RuleKind.SYMBOL else ()
+        for part in written:
+            if part not in self._new_parts:
+                self._new_parts[part] = reword(self._words, part, identifier=True).name
+        return {written, tuple(self._new_parts[part] for part in written)}
 
 
 def _stem(path: str) -> str:

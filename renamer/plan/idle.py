@@ -56,7 +56,8 @@ def _why_symbol_is_idle(code: Codebase, rule: Rule, spared: Mapping[Symbol, str]
     in_scope = [
         symbol
         for symbol in old
-        if named.language in ("", symbol.language) and ends_with(symbol.scope, named.qualifier)
+        if named.language in ("", symbol.language)
+        and (symbol.scope == named.qualifier if named.absolute else ends_with(symbol.scope, named.qualifier))
     ]
     if in_scope:
         if reason := next((spared[symbol] for symbol in in_scope if symbol in spared), ""):
