@@ -40,6 +40,6 @@ class Analysis:
             return True
         if may_be_inherited or (isinstance(unit, Expansion) and unit.is_rehearsal):
             return False
-        if self.index.in_headers(name):
+        if self.project.is_very_large or self.index.in_headers(name):
             return self.libraries.provide(name, unit.path)
         return self.libraries.any_seen_from(unit.path) or self.libraries.provide(name, unit.path)

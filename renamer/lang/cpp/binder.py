@@ -119,7 +119,10 @@ class Binder:
                 directive.name == b"pragma" and self.macro_names.is_pragma_operand(at)
             ):
                 return None
-        return Written(at, end, buffer.code[start:end], macro, may_declare(buffer, start, end))
+        is_candidate = may_declare(buffer, start, end)
+        if is_candidate and macro:
+            is_candidate = self.readings.may_declare_at_a_call(macro, at)
+        return Written(at, end, buffer.code[start:end], macro, is_candidate)
 
     def _declared_by(self, written: Written) -> Iterator[Declaration]:
         if self.macro_names.replaces(written.word, written.at, written.end, surely=True):

@@ -1,5 +1,6 @@
 """What can only be renamed together: overrides, their parameters, and overloads that `using` joins."""
 
+import re
 from collections.abc import Iterator
 
 from renamer.lang.cpp import standard
@@ -11,6 +12,11 @@ from renamer.lang.cpp.values import Nature, Type
 from renamer.model import Kind, Occurrence, Role, Symbol
 
 _OVERRIDE_WORDS = frozenset({"override", "final"})
+_DECLARED_BY_C = {
+    Form.CLASS: r"\b(?:struct|union)\s+NAME\s*\{",
+    Form.TYPEDEF: r"\btypedef\b[^;{}]*\bNAME\s*;",
+    Form.FUNCTION: r"\bextern\b[^;{}(]*\bNAME\s*\(",
+}
 _FUNCTIONS = frozenset({Form.FUNCTION})
 
 
@@ -43,12 +49,26 @@ class Families:
             return
         if is_required(self._analysis, declaration):
             self.doubts[symbol] = "the standard library looks for a member of that name in such a class"
+        if original := self._stands_in_for(declaration):
+            self.doubts[symbol] = f"it stands in for the system's `{original}`, which another `#if` arm uses"
         if is_method(declaration):
             self._add_method(declaration, symbol)
         elif declaration.form is Form.PARAMETER and declaration.scope.owner:
             self._add_parameter(declaration.scope.owner, symbol)
         if declaration.form is Form.FUNCTION and not declaration.qualifier:
             self._add_overloads(declaration, symbol)
+
+    def _stands_in_for(self, declaration: Declaration) -> str:
+        """The name of the system's type or function that it, or its class, replaces where that is missing."""
+        owner = declaration.scope.real.owner
+        top = owner if owner and declaration.scope.real.level is Level.CLASS else declaration
+        path, start = top.place
+        if top.scope.level is not Level.NAMESPACE or top.form not in _DECLARED_BY_C or not top.name.islower():
+            return ""
+        if not self._analysis.project.source(path).is_conditional(start):
+            return ""
+        pattern = _DECLARED_BY_C[top.form].replace("NAME", re.escape(top.name))
+        return top.name if self._analysis.libraries.declare(top.name, pattern, path) else ""
 
     def with_doubt(self, found: Occurrence) -> Occurrence:
         if found.role is not Role.DECLARATION or found.doubt:

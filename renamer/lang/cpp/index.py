@@ -66,7 +66,7 @@ class Index:
             if name in self.sought:
                 found = [each for each in self.anywhere(name) if not is_main_file(each.scope.unit.path)]
             else:
-                paths = self._project.spelling(name, self._project.headers)
+                paths = self._project.headers_holding(name)
                 found = [each for path in paths for each in self.in_file(path, name)]
             self._in_headers[name] = found
         return self._in_headers[name]

@@ -47,7 +47,7 @@ class Cpp:
         if families.doubts:
             occurrences = [families.with_doubt(found) for found in occurrences]
         if words:
-            occurrences += PastedNames(binder, words).occurrences()
+            occurrences += PastedNames(binder, words).occurrences(hits)
         return Facts(occurrences, families.groups)
 
     def _declare(self, names: Collection[str]) -> None:

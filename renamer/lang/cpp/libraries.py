@@ -36,6 +36,16 @@ class Libraries:
         """Whether an installed header in sight of this file, a standard one too, holds the word."""
         return any(self._spells(spelling, word) for spelling in self._seen_from(path))
 
+    def declare(self, word: str, pattern: str, path: str) -> bool:
+        """Whether an installed C header in sight of this file holds the word in such a declaration."""
+        headers = [
+            header
+            for each in self._seen_from(path)
+            if each.endswith(".h")
+            for header in self._read(each) or ()
+        ]
+        return any(map(re.compile(pattern).search, _code_holding(sorted(set(headers)), word)))
+
     def share_namespace(self, name: str, path: str) -> bool:
         """Whether a library in sight may add to a namespace that the repository opens."""
         return any(name.lower() in each.lower() or self._spells(each, name) for each in self._foreign(path))
@@ -85,7 +95,7 @@ class Libraries:
             seen = set(found)
             for header in found:
                 for name in _includes_of(header):
-                    if is_standard_header(name) and not is_standard_header(spelling):
+                    if not is_standard_header(spelling) and is_standard_header(name):
                         continue
                     other = self._find(name, (os.path.dirname(header),))
                     if other and other not in seen and len(found) <= _MOST_HEADERS:

@@ -227,6 +227,7 @@ class Lookup:
         yield earlier
         if len(earlier) < len(seen):
             yield seen
+        looks_afar = looks_afar and not (self._analysis.project.is_very_large and is_main_file(at.path))
         if name in self._index.sought or (looks_afar and not standard.is_standard_name(name)):
             yield _fitting(self._index.in_headers(name), forms)
 

@@ -1,17 +1,20 @@
 """Calls of macros that put a sought name together with `##`."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from renamer.lang.cpp.binder import Binder
-from renamer.lang.cpp.macros import Expansion, Macro
+from renamer.lang.cpp.macros import Expansion, Macro, Piece
 from renamer.lang.cpp.meaning import merged
 from renamer.lang.cpp.preprocessor import PLACEHOLDER, Call, call_end
 from renamer.lang.cpp.sites import locate
-from renamer.lang.cpp.words import LETTER, shown
+from renamer.lang.cpp.words import LETTER, WORD, shown
 from renamer.model import Occurrence, Place, Role
 
 _CHAIN = re.compile(rf"(?<!{LETTER}){LETTER}++(?:\s*+##\s*+{LETTER}++)++")
+_PIECE = re.compile(rf"{LETTER}++")
+_TELLING = re.compile(r"[^\W_]{3}")  # enough of a name to be worth a search of a very large tree
+_LONGEST_PIECE = 80
 
 
 class PastedNames:
@@ -21,8 +24,15 @@ class PastedNames:
         self._lines = "".join(f"\n{word}" for word in sorted(words)) + "\n"
         self._fitting: dict[str, bool] = {}
 
-    def occurrences(self) -> Iterator[Occurrence]:
-        macros = [macro for path in self._project.holders(["##"]) for macro in self._pasting_macros(path)]
+    def occurrences(self, spelling_files: Iterable[str]) -> list[Occurrence]:
+        """A macro such as `a##b` fits any name. A very large tree has its calls sought only in these files."""
+        calls = list(self._calls_that_fit())
+        if self._project.is_very_large:
+            calls += (call for path in spelling_files for call in self._calls_in(path))
+        return list(dict.fromkeys(found for at, macro in calls for found in self._built_at(at, macro)))
+
+    def _calls_that_fit(self) -> Iterator[tuple[Place, Macro]]:
+        macros = [macro for path in self._project.pasting_files() for macro in self._pasting_macros(path)]
         seen = set(macros)
         while macros:
             self._project.find_users(macros)
@@ -30,60 +40,78 @@ class PastedNames:
             for macro in macros:
                 for at in self._binder.readings.spellings_of(macro):
                     if self._project.source(at.path).directive_at(at.start) is None:
-                        yield from self._built_at(at, macro)
-                    elif (
-                        (around := self._project.macro_around(at))
-                        and around not in seen
-                        and self._may_build(around)
-                    ):
+                        yield at, macro
+                    elif (around := self._project.macro_around(at)) and around not in seen:
                         seen.add(around)
-                        outer.append(around)
+                        if any(map(self._fits, self._preprocessor.rehearse(around).trace.built)):
+                            outer.append(around)
             macros = outer
+
+    def _calls_in(self, path: str) -> Iterator[tuple[Place, Macro]]:
+        code = self._project.source(path).code.code
+        for word in WORD.finditer(code):
+            if code.startswith("(", word.end()):
+                at = Place(path, word.start())
+                if any(len(each) > 2 and each in self._lines for each in _arguments(code, word.end())):
+                    yield from ((at, macro) for macro in self._project.macros(word[0], at))
 
     def _pasting_macros(self, path: str) -> Iterator[Macro]:
         data = self._project.tree.read(path)
         at = -1
         while (at := data.find(b"##", at + 1)) >= 0:
+            if self._project.is_very_large and not self._is_beside_a_piece(data, at):
+                continue
             if macro := self._project.macro_around(Place(path, at)):
                 at = macro.end
                 chains = _CHAIN.findall(macro.source.text.code, macro.body_start, macro.end)
                 if any(self._fits(_pattern(chain, macro)) for chain in chains):
                     yield macro
 
+    def _is_beside_a_piece(self, data: bytes, at: int) -> bool:
+        left = data[max(0, at - _LONGEST_PIECE) : at].decode("latin-1").rstrip(" \t\r\n\\")[::-1]
+        right = data[at + 2 : at + _LONGEST_PIECE].decode("latin-1").lstrip(" \t\r\n\\")
+        pieces = [
+            found[0][::step] for text, step in ((left, -1), (right, 1)) if (found := _PIECE.match(text))
+        ]
+        return any(piece in self._lines and _TELLING.search(piece) for piece in pieces)
+
     def _fits(self, pattern: str) -> bool:
         """Whether a word with placeholders may be a sought name."""
         if pattern not in self._fitting:
             literals = pattern.split(PLACEHOLDER)
             is_possible = f"\n{literals[0]}" in self._lines and f"{literals[-1]}\n" in self._lines
+            if self._project.is_very_large:
+                is_possible = is_possible and any(map(_TELLING.search, literals))
             if is_possible and any(literals):
                 is_possible = bool(re.search("\n" + ".*".join(map(re.escape, literals)) + "\n", self._lines))
             self._fitting[pattern] = is_possible
         return self._fitting[pattern]
 
-    def _may_build(self, macro: Macro) -> bool:
-        return any(map(self._fits, self._preprocessor.rehearse(macro).trace.built))
-
     def _built_at(self, at: Place, macro: Macro) -> Iterator[Occurrence]:
         written = self._project.source(at.path).code_at(at.start)
         end = at.start + len(macro.name)
-        arguments = re.findall(rf"{LETTER}+", written.code[end : call_end(written, end)])
-        if arguments and not any(word in self._lines or self._project.macros(word, at) for word in arguments):
-            if self._words.isdisjoint(self._preprocessor.rehearse(macro).trace.built):
-                return
+        arguments = _PIECE.findall(written.code, end, call_end(written, end))
+        may_give_a_piece = any(word in self._lines or self._is_constant(word, at) for word in arguments)
+        if (
+            arguments
+            and not may_give_a_piece
+            and self._words.isdisjoint(self._preprocessor.rehearse(macro).trace.built)
+        ):
+            return
         for call in self._binder.readings.calls_at(at, macro):
             expansion = self._preprocessor.expand(call, macro)
             for word in sorted(self._words & expansion.trace.built):
                 yield self._occurrence(call, expansion, word)
 
+    def _is_constant(self, word: str, at: Place) -> bool:
+        return word.isupper() and bool(self._project.macros(word, at))
+
     def _occurrence(self, call: Call, expansion: Expansion, word: str) -> Occurrence:
-        offsets = [
-            at
-            for at, piece in zip(expansion.offsets, expansion.pieces, strict=True)
-            if piece == (word, None, False)
-        ]
-        meaning = merged(self._binder.uses.meaning(locate(expansion, offset)) for offset in offsets)
+        pieces = zip(expansion.offsets, expansion.pieces, strict=True)
+        sites = [locate(expansion, offset) for offset, piece in pieces if piece == Piece(word, None)]
         at = Place(expansion.path, call.name.start)
-        targets = (*meaning.targets, *self._binder.macro_names.out_of_sight(word, at))
+        targets = merged(map(self._binder.uses.meaning, sites)).targets
+        targets += self._binder.macro_names.out_of_sight(word, at)
         doubt = f"`{shown(call.name.text)}` builds `{shown(word)}` with `##`"
         return Occurrence(at.path, at.start, call.name.end, shown(word), Role.BUILT, targets, doubt=doubt)
 
@@ -91,3 +119,8 @@ class PastedNames:
 def _pattern(chain: str, macro: Macro) -> str:
     pieces = (piece.strip() for piece in chain.split("##"))
     return "".join(PLACEHOLDER if piece in macro.parameters else piece for piece in pieces)
+
+
+def _arguments(code: str, bracket: int) -> list[str]:
+    """The words of a call, up to its first closing bracket."""
+    return _PIECE.findall(code, bracket, code.find(")", bracket))

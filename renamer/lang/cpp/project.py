@@ -1,5 +1,6 @@
 """The repository's C++ files: what each one sees through its includes, and which of them spell a word."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property
@@ -18,6 +19,8 @@ _DEFINED = re.compile(rb"define[\s\\]++([\w$\x80-\xff]++)")
 _GUARD = re.compile(rb"#\s*+(?:pragma\s+once|ifndef\s+(\w+)\s[^#]*+#\s*define\s+\1\b|if\s*+!\s*+defined)")
 _FRAGMENTS = frozenset({"inl", "inc", "ipp", "tcc"})
 _ONLY_WORDS = bytes(byte if chr(byte) in LETTERS else 32 for byte in range(256))
+_MOST_FILES_SEARCHED_FREELY = 30_000
+_MOST_RIVALS = 3  # of the files that one include may name; more are copies for other platforms
 _SEARCHES_WORTH_AN_INDEX = 24
 
 
@@ -60,12 +63,25 @@ class Project:
                     self._holders[missing[needle]].append(path)
         return sorted({path for word in words for path in self._holders[word]})
 
+    def pasting_files(self) -> list[str]:
+        return [path for path in self.tree.holding([b"##"]) if language_of(path) == "cpp"]
+
+    @cached_property
+    def is_very_large(self) -> bool:
+        """Whether its files are not kept in memory, so that each further search costs as much as the first."""
+        return len(self.tree.paths) > _MOST_FILES_SEARCHED_FREELY
+
+    def headers_holding(self, word: str) -> list[str]:
+        if self.is_very_large:
+            return list(self.tree.holding([word.encode("latin-1")], sorted(self._headers)))
+        return self.spelling(word, self._headers)
+
     @cached_property
     def _files(self) -> list[str]:
         return [path for path in self.tree.paths if language_of(path) == "cpp"]
 
     @cached_property
-    def headers(self) -> frozenset[str]:
+    def _headers(self) -> frozenset[str]:
         return frozenset(filterfalse(is_main_file, self._files))
 
     def included(self, path: str) -> list[str]:
@@ -74,7 +90,7 @@ class Project:
             outside = self._outside[path] = []
             for include in self.includes.of(path):
                 found = self.includes.look_up(path, include.spelling, include.angled).found
-                own += (each.path for each in found)
+                own += (each.path for each in (found if len(found) <= _MOST_RIVALS else found[:1]))
                 outside += () if found else (include.spelling,)
         return self._included[path]
 
@@ -125,12 +141,15 @@ class Project:
         return self._entries[path]
 
     def _includes_of(self, path: str) -> Iterator[Place]:
-        name = path.rpartition("/")[2]
-        for other in self.holders([name.encode("utf-8", "surrogateescape").decode("latin-1")]):
+        folder, _, name = path.rpartition("/")
+        nearby = self._files
+        if self.is_very_large:
+            nearby = [other for other in nearby if other.startswith(folder.rpartition("/")[0] or folder)]
+        for other in self.tree.holding([os.fsencode(name)], nearby):
             for each in self.includes.of(other):
-                if other != path and each.spelling.endswith(name):
-                    if self.includes.resolve(other, each.spelling, each.angled) == path:
-                        yield Place(other, each.start)
+                is_named = other != path and each.spelling.endswith(name)
+                if is_named and self.includes.resolve(other, each.spelling, each.angled) == path:
+                    yield Place(other, each.start)
 
     def spelling(self, word: str, paths: frozenset[str]) -> list[str]:
         """Those of these files that may hold the word."""

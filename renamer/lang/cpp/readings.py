@@ -8,9 +8,9 @@ from renamer.lang.cpp.analysis import Analysis
 from renamer.lang.cpp.buffer import NOTHING, Token, word_offsets
 from renamer.lang.cpp.macros import Expander, Expansion, Macro, Piece
 from renamer.lang.cpp.neighbours import may_declare
-from renamer.lang.cpp.preprocessor import Call, call_end, placeholder
+from renamer.lang.cpp.preprocessor import PLACEHOLDER, Call, call_end, placeholder
 from renamer.lang.cpp.scopes import Level, Unit
-from renamer.lang.cpp.sites import Site, locate
+from renamer.lang.cpp.sites import Frame, Site, locate
 from renamer.lang.cpp.words import LETTERS, OPERATOR_WORDS, shown
 from renamer.model import Place
 
@@ -151,6 +151,11 @@ class Readings:
             is_partial=True
         )
 
+    def may_declare_at_a_call(self, macro: Macro, at: Place) -> bool:
+        """False if a token of a macro's body is plainly a use, so that the calls need not be found for that."""
+        reading = self.rehearsed(macro, at)
+        return bool(reading.doubt) or not reading.sites or any(map(_may_be_declared, reading.sites))
+
     def in_body(self, macro: Macro, at: Place) -> Reading:
         """A token of a macro's body, at each call."""
         calls, is_partial = self._calls_of(macro)
@@ -173,17 +178,22 @@ class Readings:
 
     def _find_calls(self, macro: Macro) -> Iterator[Call]:
         """The calls in code that lead to it, directly or through other macros."""
-        pending, seen = [macro], {macro}
-        while pending:
-            current = pending.pop(0)
-            for at in self.spellings_of(current):
+        macros, seen = [macro], {macro}
+        while macros:
+            self._project.find_users(macros)
+            spellings = ((each, at) for each in macros for at in self.spellings_of(each))
+            macros = []
+            for current, at in spellings:
                 if outer := self._project.macro_around(at):
                     if outer not in seen and at.start >= outer.body_start:
                         seen.add(outer)
-                        pending.append(outer)
-                elif self._project.source(at.path).directive_at(at.start) is None:
-                    if current in self._project.macros(current.name, at):
-                        yield from self.calls_at(at, current)
+                        macros.append(outer)
+                elif self._is_called_in_code(current, at):
+                    yield from self.calls_at(at, current)
+
+    def _is_called_in_code(self, macro: Macro, at: Place) -> bool:
+        is_code = self._project.source(at.path).directive_at(at.start) is None
+        return is_code and macro in self._project.macros(macro.name, at)
 
     def spellings_of(self, macro: Macro) -> Iterator[Place]:
         for path in self._project.users_of(macro):
@@ -211,6 +221,25 @@ def _call_at(site: Site, name: Token) -> Call:
     if name.start < scope.start and scope.parent and not scope.has_body:
         scope = scope.parent
     return Call(scope, name, scope.level if is_statement and scope.has_body else Level.BLOCK)
+
+
+def _may_be_declared(site: Site) -> bool:
+    """In a rehearsal: a declarator, an item of a list, or the argument of a macro that the caller supplies."""
+    frame = site.frames[-1]
+    if site.declaration or (
+        len(site.frames) == 1 and frame.at(-1).text not in OPERATOR_WORDS and not _is_lone_call(frame)
+    ):
+        return True
+    callee = site.frames[-2].at(-1).text if len(site.frames) > 1 else ""
+    return (
+        PLACEHOLDER in callee
+        or callee.isupper()
+        or (len(site.frames) > 1 and site.frames[-2].at(0).text == "{")
+    )
+
+
+def _is_lone_call(frame: Frame) -> bool:
+    return frame.position == 0 and frame.at(1).text == "("
 
 
 def _follows_a_type(site: Site) -> bool:

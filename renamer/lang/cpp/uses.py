@@ -155,15 +155,6 @@ class Uses:
         found = self._lookup.name(name, site.scope).declarations if name else ()
         return bool(found) and found[0].form in TYPE_FORMS
 
-    def _stands_in(self, found: Found) -> bool:
-        """Whether it is a standard name that the repository declares only where the platform lacks it."""
-        return bool(found.declarations) and all(
-            standard.is_standard_name(each.name)
-            and each.scope.level is Level.NAMESPACE
-            and self._analysis.project.source(each.place.path).is_conditional(each.place.start)
-            for each in found.declarations
-        )
-
     def _label(self, site: Site) -> Meaning:
         labels = self._analysis.index.sought.get(site.token.text, ())
         scopes = {
@@ -187,9 +178,7 @@ class Uses:
         found = self._lookup.unqualified(name, site.scope, site.offset, forms)
         by_arguments = self._calls.found_by_arguments(site, found) if forms is ANY_FORM else []
         if found.declarations or by_arguments:
-            if not found.library and (
-                self._calls.may_be_a_library_overload(site, found) or self._stands_in(found)
-            ):
+            if not found.library and self._calls.may_be_a_library_overload(site, found):
                 found = found._replace(library=standard.C_LIBRARY)
             return self._found(site, found._replace(declarations=(*found.declarations, *by_arguments)))
         if found.library:
