@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from renamer.lang.bindings.border import Border, as_use
 from renamer.lang.bindings.cpp_calls import Cursor, calls_in
 from renamer.model import Kind, Occurrence, Role, Symbol
+from renamer.rules.symbols import ends_with
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -39,11 +40,11 @@ _NEEDLES = (
     *(b"dlsym", b"GetProcAddress", b"clCreateKernel", b"nvrtc", b"ModuleGet", b"LibraryGet"),
     *(b"get_function", b"get_global", b"get_kernel", b"RawKernel", b"RawModule", b"in_dll", b"load_inline"),
 )
+_IN_HOST_LIBRARIES = ("dlsym", "GetProcAddress", "in_dll")
 # Other things have methods of these names, so the file must also show what it works with.
 _COMMON_NAMES = ("get_function", "get_global", "get_kernel")
 _DEVICE_LIBRARY = re.compile(rb"\b(?:cupy|pycuda|nvrtc|cuda\.(?:core|bindings)|pyopencl|__global__)\b")
-_NAME_EXPRESSION = re.compile(rb"&?(?:\w*::)*(\w+)(?:<.*)?")
-_MANGLED = re.compile(r"_Z\w+")
+_NAME_EXPRESSION = re.compile(rb"&?((?:\w*::)*)(\w+)(?:<.*)?")
 
 
 class LookUp(NamedTuple):
@@ -55,6 +56,7 @@ class LookUp(NamedTuple):
     literals: Sequence[tuple[int, int]]  # the spans of the whole names that it may be
     patterns: Sequence[str]  # of the names that it may put together
     is_open: bool  # whether it may be yet another
+    function: str = ""
 
 
 def link_by_name(border: Border, among: list[str] | None) -> None:
@@ -65,7 +67,7 @@ def link_by_name(border: Border, among: list[str] | None) -> None:
             _follow(border, look_up)
         if any(look_up.is_open for look_up in look_ups):
             doubt_whole_strings(border, path)
-    if any(True for _ in border.occurrences("python")):
+    if next(border.occurrences("python"), None):
         from renamer.lang.bindings.loaded import link_loaded
 
         link_loaded(border)
@@ -81,32 +83,37 @@ def _may_matter(border: Border, path: str) -> bool:
     return any(name.startswith(edge) or name.endswith(edge) for edge in edges for name in names)
 
 
-def _findable(border: Border, name: str) -> tuple[Symbol, ...]:
-    """With C linkage, or failing that whatever a compiler may be asked to expose."""
-    return border.exported(name) or border.functions(name)
+def _reached(border: Border, look_up: LookUp, name: str, scope: tuple[str, ...] = ()) -> tuple[Symbol, ...]:
+    """What has C linkage. A device compiler can be asked to expose any other function too."""
+    if look_up.function in _IN_HOST_LIBRARIES or (border.exported(name) and not scope):
+        return border.exported(name)
+    return tuple(symbol for symbol in border.functions(name) if ends_with(symbol.scope, scope))
 
 
 def _follow(border: Border, look_up: LookUp) -> None:
     data = border.tree.read(look_up.path)
-    mangled = []
     for start, end in look_up.literals:
-        expression = _NAME_EXPRESSION.fullmatch(data, start, end)
-        mangled += _MANGLED.findall(data[start:end].decode("latin-1"))
-        for found in border.strings(look_up.path) if expression else ():
-            if expression and found.start == expression.start(1):
-                scope = tuple(data[start : found.start].decode().strip("&:").split("::"))
-                named = [s for s in border.functions(found.name) if s.scope[-len(scope) :] == scope]
-                border.put(as_use(found, named or _findable(border, found.name)))
-            elif start <= found.start < end:  # a namespace, or a template's argument
-                border.put(as_use(found, border.declared(found.name, "cpp", (Kind.NAMESPACE, Kind.CLASS))))
+        if expression := _NAME_EXPRESSION.fullmatch(data, start, end):
+            _follow_expression(border, look_up, expression)
+    mangled = [data[start:end] for start, end in look_up.literals if data.startswith(b"_Z", start)]
     for name in border.sought.qualifiers:
-        if any(f"{len(name)}{name}" in text for text in mangled):
-            doubt = "a mangled name holds it"
+        if any(f"{len(name)}{name}".encode() in text for text in mangled):
+            targets, doubt = border.functions(name), "a mangled name holds it"
         elif any(re.fullmatch(pattern, name) for pattern in look_up.patterns):
-            doubt = "the name that is looked up here is put together at run time"
+            targets, doubt = _reached(border, look_up, name), "the name may be put together here"
         else:
             continue
-        border.put(Occurrence(*look_up[:3], name, Role.BUILT, _findable(border, name), doubt=doubt))
+        border.put(Occurrence(*look_up[:3], name, Role.BUILT, targets, doubt=doubt))
+
+
+def _follow_expression(border: Border, look_up: LookUp, expression: re.Match[bytes]) -> None:
+    """The names in `kernel` or `space::kernel<Type>`."""
+    scope = tuple(part.decode() for part in expression[1].split(b"::") if part)
+    for found in border.strings(look_up.path):
+        if found.start == expression.start(2):
+            border.put(as_use(found, _reached(border, look_up, found.name, scope)))
+        elif expression.start() <= found.start < expression.end():
+            border.put(as_use(found, border.declared(found.name, "cpp", (Kind.NAMESPACE, Kind.CLASS))))
 
 
 def doubt_whole_strings(border: Border, path: str) -> None:
@@ -123,7 +130,7 @@ def _in_cpp(border: Border, path: str) -> Iterator[LookUp]:
     for function, index in _IN_CPP.items():
         for call in calls_in(border.tree, path, function):
             if name := call.argument(index):
-                yield _cpp_name(name)
+                yield _cpp_name(name)._replace(function=function)
 
 
 def _cpp_name(name: Cursor) -> LookUp:
@@ -151,19 +158,19 @@ def _in_python(border: Border, path: str) -> Iterator[LookUp]:
     program = border.python.program
     works_with_kernels = _DEVICE_LIBRARY.search(border.tree.read(path))
     for function, node, scope in arguments(program, path, _IN_PYTHON):
-        if function in ("RawModule", "load_inline"):
-            yield from (_python_name(border, *string) for string in sources_of_value(program, node, scope))
-        elif function not in _COMMON_NAMES or works_with_kernels:
-            yield _python_name(border, node, scope)
-        else:
-            for found in border.strings(path):
-                kernels = border.kernels(found.name)
-                if (
-                    kernels
-                    and found.name == scope.source.literal(node)
-                    and node.start_byte < found.start < node.end_byte
-                ):
-                    border.put(as_use(found, kernels, doubt=f"`{function}` may look up a kernel"))
+        is_list = function in ("RawModule", "load_inline")
+        for name in sources_of_value(program, node, scope) if is_list else [(node, scope)]:
+            look_up = _python_name(border, *name)._replace(function=function)
+            if works_with_kernels or function not in _COMMON_NAMES:
+                yield look_up
+            else:
+                _doubt_kernels(border, look_up)
+
+
+def _doubt_kernels(border: Border, look_up: LookUp) -> None:
+    for found in border.strings(look_up.path):
+        if (found.start, found.end) in look_up.literals and (kernels := border.kernels(found.name)):
+            border.put(as_use(found, kernels, doubt=f"`{look_up.function}` may look up a kernel"))
 
 
 def _python_name(border: Border, node: Node, scope: Scope) -> LookUp:

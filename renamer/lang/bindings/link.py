@@ -15,7 +15,7 @@ _SOURCE_IN_PYTHON = (
 )
 _SOURCE_IN_CPP = (b"nvrtcCreateProgram", b"hiprtcCreateProgram", b"clCreateProgramWithSource")
 _PYTHON_IN_CPP = (
-    *(b"pybind11", b"PYBIND11", b"nanobind", b"py::", b"nb::", b"torch/extension.h"),
+    *(b"pybind11", b"PYBIND11", b"nanobind", b"py::", b"nb::", b"torch/extension.h", b"class_<", b"enum_<"),
     *(b"TORCH_LIBRARY", b"torch::Library", b"findSchema", b"PyObject", b"PyMethodDef"),
 )
 _QUOTING_MACROS = (b"PYBIND11_", b"NB_OVERRIDE", b"NB_MODULE", b"TORCH_LIBRARY")

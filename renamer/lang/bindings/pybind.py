@@ -14,6 +14,7 @@ from renamer.rules.words import holds_words
 
 _METHODS = ("def", "def_static")
 _FIELDS = re.compile(r"def_(?:readwrite|readonly|property|rw|ro|prop)\w*")
+_BINDING_LIBRARY = re.compile(rb"\b(?:pybind11|nanobind|py::|nb::|torch/extension)")
 _KEYWORDS = ("arg", "arg_v")
 _GETTERS = frozenset(
     {"getattr", "hasattr", "setattr", "delattr", "PyObject_CallMethod"}
@@ -53,6 +54,8 @@ class Bindings:
             return None
         holder = self._holders.of(call.receiver)
         if callee in _METHODS or _FIELDS.fullmatch(callee):
+            if not holder and not _BINDING_LIBRARY.search(call.source.data):
+                return None  # other libraries have a `def` too
             holder = holder or Holder(Root.EXTENSION, scope=(ANY,))
             function = Kind.METHOD if holder.maker else Kind.FUNCTION
             return Export(found, holder, function if callee in _METHODS else Kind.FIELD)

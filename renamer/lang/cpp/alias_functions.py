@@ -10,6 +10,7 @@ from renamer.lang.cpp.scopes import Declaration, Level, Scope
 from renamer.lang.cpp.words import BUILTIN_TYPES, looks_like_macro
 
 _OVERRIDING = frozenset({"override", "final"})
+_NEVER_MOVED = BUILTIN_TYPES - {"auto"} | {"*", "&", "[", "("}
 
 
 def function_aliases(
@@ -181,39 +182,39 @@ def _specifiers(subject: Subject, with_body: bool) -> list[str]:
 
 def _body(subject: Subject, names: Names, changes: dict[tuple[int, int], str]) -> str:
     """The call. Parameters without a name get one, in `changes`."""
-    declaration, tokens = subject.declaration, subject.tokens
-    assert declaration.inner
-    arguments = []
-    for number, (item, parameter) in enumerate(
-        zip(_parameters(subject), declaration.inner.fixed, strict=False)
-    ):
+    declaration = subject.declaration
+    explicit = "" if "friend" in declaration.words else subject.template(name_all=False)[1]
+    receiver = _receiver(subject)
+    callee = receiver + "template " * bool(receiver and explicit) + names.new + explicit
+    call = f"{callee}({', '.join(_arguments(subject, changes))})"
+    is_void = [part.text for part in declaration.type.name] == ["void"] and not declaration.type.pointers
+    return f" {{ {call}; }}" if is_void else f" {{ return {call}; }}"
+
+
+def _arguments(subject: Subject, changes: dict[tuple[int, int], str]) -> Iterator[str]:
+    assert subject.declaration.inner
+    parameters = zip(_parameters(subject), subject.declaration.inner.fixed, strict=False)
+    for number, (item, parameter) in enumerate(parameters):
         written = item[: index_of(item, ("=",))]
         if parameter.name:
             name = subject.copy(parameter.start, parameter.start + len(parameter.name))
         else:
             name, offset = f"argument{number}", _where_name_goes(subject, written)
             changes[offset, offset] = f" {name}"
-        is_plain = subject.is_c or index_of(written, ("*", "&", "[", "(", *BUILTIN_TYPES - {"auto"})) < len(
-            written
-        )
-        texts = [token.text for token in written]
-        passed = name if is_plain and "&&" not in texts else f"static_cast<decltype({name})&&>({name})"
-        arguments.append(passed + "..." * ("..." in texts))
-    at = _name_index(subject)
-    qualifiers = tokens[at + 2 : index_of(tokens, ("->", "{", ";"), at)]
-    on_rvalue = any(token.text == "&&" for token in qualifiers)
+        texts = {token.text for token in written}
+        is_plain = subject.is_c or ("&&" not in texts and not texts.isdisjoint(_NEVER_MOVED))
+        yield (name if is_plain else f"static_cast<decltype({name})&&>({name})") + "..." * ("..." in texts)
+
+
+def _receiver(subject: Subject) -> str:
+    """A method qualified with `&&` can only be called on an rvalue."""
+    declaration, tokens, at = subject.declaration, subject.tokens, _name_index(subject)
+    qualifiers = {token.text for token in tokens[at + 2 : index_of(tokens, ("->", "{", ";"), at)]}
     owner = declaration.qualifier[-1] if declaration.qualifier else declaration.scope.real.owner
-    receiver = ""
-    if on_rvalue and owner:
-        const = "const " * any(token.text == "const" for token in qualifiers)
-        class_name = subject.copy(owner.start, subject.buffer.after(owner.start)[1])
-        receiver = f"static_cast<{const}{class_name}&&>(*this)."
-    explicit = "" if "friend" in declaration.words else subject.template(name_all=False)[1]
-    call = (
-        f"{receiver}{'template ' * bool(receiver and explicit)}{names.new}{explicit}({', '.join(arguments)})"
-    )
-    is_void = [part.text for part in declaration.type.name] == ["void"] and not declaration.type.pointers
-    return f" {{ {call}; }}" if is_void else f" {{ return {call}; }}"
+    if "&&" not in qualifiers or not owner:
+        return ""
+    class_name = subject.copy(owner.start, subject.buffer.after(owner.start)[1])
+    return f"static_cast<{'const ' * ('const' in qualifiers)}{class_name}&&>(*this)."
 
 
 def _where_name_goes(subject: Subject, parameter: Tokens) -> int:
