@@ -6,6 +6,7 @@ from pathlib import Path
 
 from renamer.model import RenamerError
 
+_SUBMODULE = "160000"
 _NEVER_ENTERED = frozenset({".git", ".hg", ".svn", ".renamer", "__pycache__", "node_modules"})
 
 
@@ -35,14 +36,18 @@ def list_files(root: Path) -> list[str]:
 
 
 def _git_files(root: Path) -> set[str]:
-    # -t tags each entry: R is deleted from the working tree, S is outside a sparse checkout.
-    command = ["git", "-C", str(root), "ls-files", "-ztcod", "--exclude-standard"]
+    # Each entry is `TAG MODE BLOB STAGE<tab>path`, or `? path` where it is untracked.
+    command = ["git", "-C", str(root), "ls-files", "-ztsco", "--deleted", "--exclude-standard"]
     done = subprocess.run(command, capture_output=True, check=False)
     if done.returncode:
         raise RenamerError(f"git cannot list the files: {os.fsdecode(done.stderr).strip()}", status=2)
     entries = os.fsdecode(done.stdout).split("\0")[:-1]
-    absent = {entry[2:] for entry in entries if entry[0] in "RS" and not os.path.lexists(root / entry[2:])}
-    return {entry[2:] for entry in entries if entry[-1] != "/"} - absent - submodules(root)
+    tracked = {
+        entry[entry.index("\t") + 1 :] for entry in entries if entry[0] != "?" and entry[2:8] != _SUBMODULE
+    }
+    untracked = {entry[2:] for entry in entries if entry[0] == "?" and entry[-1] != "/"}
+    deleted_or_sparse = (entry.partition("\t")[2] for entry in entries if entry[0] in "RS")
+    return (tracked | untracked) - {path for path in deleted_or_sparse if not os.path.lexists(root / path)}
 
 
 def submodules(root: Path) -> set[str]:
