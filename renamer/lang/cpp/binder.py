@@ -86,8 +86,8 @@ class Binder:
         for _, each in written:
             if each.may_declare and each.word not in sought:
                 declared.setdefault(each.word, []).extend(self._declared_by(each))
-        for word, found in declared.items():
-            self.analysis.index.register(word, found)
+        for word, declarations in declared.items():
+            self.analysis.index.register(word, declarations)
         return written, occurrences
 
     def _sort_out(self, path: str, hit: Hit) -> Written | Role | None:

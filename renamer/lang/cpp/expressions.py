@@ -367,7 +367,8 @@ class Expressions:
 
 def _outline(buffer: Buffer, tokens: Tokens) -> str:
     """The expression with its brackets emptied. What they hold is read only if it matters, and by itself."""
-    texts, position = [], tokens[0].start
+    texts: list[str] = []
+    position = tokens[0].start
     for index, token in enumerate(tokens):
         size = token.end - token.start
         if token.text == ANGLES:

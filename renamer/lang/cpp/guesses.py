@@ -8,7 +8,7 @@ from renamer.lang.cpp.index import holder_of
 from renamer.lang.cpp.macros import Expansion
 from renamer.lang.cpp.meaning import Meaning
 from renamer.lang.cpp.project import is_main_file
-from renamer.lang.cpp.scopes import Declaration, Form, Level
+from renamer.lang.cpp.scopes import TYPE_FORMS, Declaration, Form, Level, Scope
 from renamer.lang.cpp.sites import Site
 from renamer.lang.cpp.symbols import is_local, library_symbol
 from renamer.lang.cpp.words import BUILTIN_TYPES, looks_like_macro
@@ -39,10 +39,16 @@ class Guesses:
             self._members[key] = self._namesakes(key[0], lambda each: _can_be_selected(each, is_called))
         return Meaning(self._members[key] + self._library_member(site), reason)
 
-    def qualified(self, site: Site, reason: str) -> Meaning:
-        """After `T::`: any member of a class or an enum."""
-        members = self._namesakes(site.token.text, lambda each: each.scope.real.level is not Level.NAMESPACE)
-        return Meaning(members + self._library_member(site), reason)
+    def qualified(self, site: Site, reason: str, is_type: bool | None = None) -> Meaning:
+        """After `T::`: any member of a class or an enum; if the syntax tells, only types or only values."""
+
+        def fits(member: Declaration) -> bool:
+            return member.scope.real.level is not Level.NAMESPACE and is_type in (
+                None,
+                member.form in TYPE_FORMS,
+            )
+
+        return Meaning(self._namesakes(site.token.text, fits) + self._library_member(site), reason)
 
     def by_qualifier(self, site: Site, written: str) -> Meaning | None:
         """The qualifier was not found, as in a macro that nothing calls, but its spelling tells."""
@@ -73,6 +79,7 @@ class Guesses:
         libraries = self._analysis.libraries
         library = library_symbol(self._analysis.lookup.library_namespace(site.scope, site.offset), name)
         everywhere = self._namesakes(name, lambda each: _can_reach(each, path) or not is_context_known)
+        everywhere += self._locals_nearby(site)
         if not everywhere:
             return Meaning((library,)) if library.scope or standard.is_standard_name(name) else Meaning()
         is_a_library_name = standard.is_standard_name(name) or libraries.provide(name, path)
@@ -80,6 +87,22 @@ class Guesses:
             return Meaning((library,))
         may_be_outside = is_a_library_name or is_context_known or libraries.spell(name, path) is None
         return Meaning(everywhere + (library,) * may_be_outside, "no declaration of it is in sight")
+
+    def _locals_nearby(self, site: Site) -> tuple[Symbol, ...]:
+        """Those declared earlier in the same function, in case a macro or an `#if` prolongs their scope."""
+        at = site.scope.unit.in_file(site.offset)
+        function = _outermost_function(site.scope)
+        if function is None or isinstance(function.unit, Expansion):
+            return ()
+        declared = self._analysis.index.sought.get(site.token.text, ())
+        path = site.scope.unit.path
+        return self.symbols(
+            each
+            for each in declared
+            if each.scope.unit.path == path
+            and function.start <= each.place.start < at
+            and each.form is Form.VARIABLE
+        )
 
     def is_context_known(self, site: Site) -> bool:
         """False in the arguments of a library's macro, and in a class whose bases or name cannot be followed."""
@@ -105,6 +128,15 @@ def _can_be_selected(declaration: Declaration, is_called: bool) -> bool:
     written = declaration.type.name
     is_number = bool(written) and written[0].text in BUILTIN_TYPES - {"auto"} and not declaration.is_callable
     return not (is_called and (is_number or declaration.form is Form.ENUMERATOR))
+
+
+def _outermost_function(start: Scope) -> Scope | None:
+    function = None
+    scope: Scope | None = start
+    while scope:
+        function = scope if scope.level is Level.FUNCTION else function
+        scope = scope.parent
+    return function
 
 
 def _can_reach(declaration: Declaration, path: str) -> bool:

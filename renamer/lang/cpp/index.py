@@ -45,7 +45,7 @@ class Index:
         found = self._seen.get((path, name))
         if found is None:
             sight = self._project.sight(path)
-            if name in self.sought and self.sought[name]:
+            if self.sought.get(name):
                 found = [each for each in self.anywhere(name) if each.scope.unit.path in sight]
             else:
                 holders = self._project.spelling(_word_of(name), sight)
@@ -110,7 +110,7 @@ class Index:
     def declared(self, scope: Scope, name: str) -> list[Declaration]:
         """Those directly in this scope; for a namespace, in the namespaces within it too."""
         if not scope.has_body:
-            return [each for each in scope.fixed if each.name == name]
+            return [each for each in scope.fixed if each.name == name and self._counts(each)]
         found = self._in_scope.get((scope, name))
         if found is None:
             found = self._in_scope[scope, name] = []
@@ -121,6 +121,12 @@ class Index:
                     each for each in self.sought.get(name, ()) if each not in found and _is_in(each, scope)
                 )
         return found
+
+    def _counts(self, declaration: Declaration) -> bool:
+        is_expanded = declaration.macro.text and self._preprocessor.called(
+            declaration.scope.unit, declaration.macro
+        )
+        return declaration.form in _LISTED and not is_expanded
 
     def _spelling(self, scope: Scope, name: str) -> Iterator[int]:
         """The statements in which the name may be declared."""
@@ -150,7 +156,7 @@ class Index:
         return self._macro_statements[scope]
 
     def _declared_by(self, scope: Scope, statement: Statement, name: str) -> Iterator[Declaration]:
-        yield from (each for each in statement.declarations if each.name == name and each.form in _LISTED)
+        yield from (each for each in statement.declarations if each.name == name and self._counts(each))
         for inner in statement.open_scopes:
             yield from self.declared(inner, name)
         for macro_name in statement.macros:

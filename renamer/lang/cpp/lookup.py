@@ -103,7 +103,7 @@ class Lookup:
         if scope.level is Level.CLASS and scope.owner and not scope.is_transparent:
             return self.member(self._analysis.types.own_type(scope.owner), name, forms, is_unqualified=True)
         found = _fitting(self._index.declared(scope, name), forms)
-        if scope.level is Level.BLOCK:
+        if scope.level in (Level.BLOCK, Level.FUNCTION):
             found = [each for each in found if _precedes(each, scope, position)]
         if found:
             return self._settle(found, (), forms)
@@ -292,10 +292,10 @@ class Lookup:
         while pending:
             current = pending.pop()
             for directive in directives:
-                if directive.scope.namespace == current and (target := self._target(directive)):
-                    if target.name not in reached:
-                        reached.add(target.name)
-                        pending.append(target.name)
+                target = self._target(directive) if directive.scope.namespace == current else None
+                if target and target.name not in reached:
+                    reached.add(target.name)
+                    pending.append(target.name)
         return reached
 
     def _target(self, directive: Declaration) -> Type | None:

@@ -78,7 +78,9 @@ class Preprocessor:
         code = buffer.code
         if code.count("{") == code.count("}") and not self.may_hide_namespaces(path):
             return buffer, {}
-        texts, done, opened = [], 0, {}
+        texts: list[str] = []
+        opened: dict[int, tuple[str, bool]] = {}
+        done = 0
         for word in _CAPITALS.finditer(code):
             at = Place(path, word.start())
             start, end = self._span_that_opens(buffer, at, word[0]) if at.start >= done else (0, 0)

@@ -17,15 +17,17 @@ _DOCUMENTS_WHAT_PRECEDES = re.compile(rb"/[/*][/*!]<")
 
 
 def declared_names(analysis: Analysis, path: str, qualifier: tuple[str, ...]) -> set[str]:
+    project, preprocessor = analysis.project, analysis.preprocessor
     if not qualifier:
-        text = analysis.project.source(path).text
+        text = project.source(path).text
         words = {word[0] for word in WORD.finditer(text.code) if may_declare(text, *word.span())}
-        return {shown(word) for word in (words | set(analysis.project.macros_in(path))) - KEYWORDS}
-    if held(qualifier[-1]).encode("latin-1") not in analysis.project.tree.read(path):
-        if not analysis.project.entries(path) and not analysis.preprocessor.units(path)[0].opened_by_macros:
-            return set()
-    units = analysis.preprocessor.units(path)
-    return {name for unit in units for name in _names_within(analysis, unit.root, qualifier)}
+        return {shown(word) for word in (words | set(project.macros_in(path))) - KEYWORDS}
+    is_spelled = held(qualifier[-1]).encode("latin-1") in project.tree.read(path)
+    if not (is_spelled or project.is_fragment(path) or preprocessor.may_hide_namespaces(path)):
+        return set()
+    return {
+        name for unit in preprocessor.units(path) for name in _names_within(analysis, unit.root, qualifier)
+    }
 
 
 def _names_within(analysis: Analysis, root: Scope, qualifier: tuple[str, ...]) -> Iterator[str]:

@@ -59,6 +59,8 @@ class Readings:
             ):
                 continue
             call = _call_at(site, frame.at(-1))
+            if site.declaration and site.declaration.macro == call.name:
+                return call
             if call.level is not Level.BLOCK or site.token.text in self._preprocessor.mentions(macro):
                 return call
             if not may_declare(site.scope.unit.buffer, site.offset, site.token.end):

@@ -106,6 +106,7 @@ class Declaration:
     is_reference = (
         False  # it only names what is declared elsewhere: an explicit instantiation, a friend class
     )
+    macro = NOTHING  # the call in whose argument it stands; it counts only if that macro cannot be expanded
     arity = (0, 0)  # the fewest and most arguments that a function takes
     body: Scope | None = None  # a function's
 

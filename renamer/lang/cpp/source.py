@@ -144,17 +144,22 @@ class Source:
                     opened.append((conditional, end))
 
 
+_LONGEST_CONTROL = 600
+_CONTROL = re.compile(rb"\b(?:(?:if|while)\s*+\([^{};]*\)|for\s*+\([^{}]*\)|else)\s*+$")
 _CONTINUATION = re.compile(rb"\s*+[{:;=(]")
 
 
 def _exclude_each_other(code: bytearray, arms: list[tuple[int, int]]) -> bool:
-    """Whether the arms split a bracket, or are rival beginnings of one statement."""
+    """Whether the arms split a bracket, or are rival beginnings or ends of one statement."""
     for start, end in arms:
         if any(
             code.count(left, start, end) != code.count(right, start, end) for left, right in (b"{}", b"()")
         ):
             return True
-    first = code[slice(*arms[0])].rstrip()
+    start, end = arms[0]
+    first = code[start:end].rstrip()
+    if first.count(b";") == 1 and _CONTROL.search(code, max(0, start - _LONGEST_CONTROL), start):
+        return True
     return first[-1:] not in b";}," and _CONTINUATION.match(code, arms[-1][1]) is not None
 
 

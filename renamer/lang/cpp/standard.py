@@ -8,51 +8,51 @@ from renamer.lang.cuda import names as cuda
 
 MEMBERS = cuda.MEMBERS | word_set(
     """
-    a address allocate allocator_type any append arrive assign at b back bad base before_begin beg begin binary
-    bucket bucket_count bucket_size c c_str capacity category cbegin cend char_type clear close code compare
-    compare_exchange_strong compare_exchange_weak const_iterator const_pointer const_reference
-    const_reverse_iterator construct container_type contains copy count crbegin crend cur data day deallocate
-    den destroy detach difference_type digits digits10 discard done duration ec element_type emplace
-    emplace_after emplace_back emplace_front emplace_hint empty end ends_with eof epsilon equal_range erase
-    erase_after error exceptions exchange expired extension extent extract fail fetch_add fetch_and fetch_or
-    fetch_sub fetch_xor file_name filename fill find find_first_not_of find_first_of find_last_not_of
-    find_last_of first first_type flags flip flush format front function_name gcount get get_allocator
-    get_deleter get_future get_id getline good has_value hash_code hasher id ignore imag imbue in index infinity
-    insert insert_after insert_or_assign is_absolute is_open is_signed iterator iterator_category join joinable
-    key key_comp key_compare key_type last length line load load_factor lock lower_bound lowest mapped
-    mapped_type matched max max_size mean merge message min month mutex name native native_handle none
-    notify_all notify_one now npos num open other out owns_lock param parent_path path peek period pointer pop
-    pop_back pop_front position precision prefix promise ptr push push_back push_front put putback quiet_NaN
-    quot rank rbegin rdbuf rdstate read ready real rebind reference rehash release rem remove remove_if
-    remove_prefix remove_suffix rend rep replace reserve reset resize result_type resume reverse reverse_iterator
-    second second_type seed seekg seekp set set_exception set_value setf setstate share shared_from_this shift
-    shrink_to_fit size size_type sort splice starts_with status stddev stem store str string subspan substr
-    suffix sum swap sync target tellg tellp test test_and_set tie time_point time_since_epoch to_string to_ulong
-    top transform try_emplace try_lock type unget unique unlock upper_bound use_count valid value value_comp
-    value_or value_type view wait wait_for wait_until what width write year zero
-    d_name d_type events fd iov_base iov_len revents rlim_cur rlim_max s_addr sa_flags sa_handler sa_mask
-    sin_addr sin_family sin_port st_dev st_ino st_mode st_mtime st_size tm_hour tm_mday tm_min tm_mon tm_sec
-    tm_year tv_nsec tv_sec tv_usec
+    a address allocate allocator_type any append arrive assign at b back bad base before_begin beg begin
+    binary bucket bucket_count bucket_size c c_str capacity category cbegin cend char_type clear close code
+    compare compare_exchange_strong compare_exchange_weak const_iterator const_pointer const_reference
+    const_reverse_iterator construct container_type contains copy count crbegin crend cur data day
+    deallocate den destroy detach difference_type digits digits10 discard done duration ec element_type
+    emplace emplace_after emplace_back emplace_front emplace_hint empty end ends_with eof epsilon
+    equal_range erase erase_after error exceptions exchange expired extension extent extract fail fetch_add
+    fetch_and fetch_or fetch_sub fetch_xor file_name filename fill find find_first_not_of find_first_of
+    find_last_not_of find_last_of first first_type flags flip flush format front function_name gcount get
+    get_allocator get_deleter get_future get_id getline good has_value hash_code hasher id ignore imag imbue
+    in index infinity insert insert_after insert_or_assign is_absolute is_open is_signed iterator
+    iterator_category join joinable key key_comp key_compare key_type last length line load load_factor lock
+    lower_bound lowest mapped mapped_type matched max max_size mean merge message min month mutex name
+    native native_handle none notify_all notify_one now npos num open other out owns_lock param parent_path
+    path peek period pointer pop pop_back pop_front position precision prefix promise ptr push push_back
+    push_front put putback quiet_NaN quot rank rbegin rdbuf rdstate read ready real rebind reference rehash
+    release rem remove remove_if remove_prefix remove_suffix rend rep replace reserve reset resize
+    result_type resume reverse reverse_iterator second second_type seed seekg seekp set set_exception
+    set_value setf setstate share shared_from_this shift shrink_to_fit size size_type sort splice
+    starts_with status stddev stem store str string subspan substr suffix sum swap sync target tellg tellp
+    test test_and_set tie time_point time_since_epoch to_string to_ulong top transform try_emplace try_lock
+    type unget unique unlock upper_bound use_count valid value value_comp value_or value_type view wait
+    wait_for wait_until what width write year zero d_name d_type events fd iov_base iov_len revents rlim_cur
+    rlim_max s_addr sa_flags sa_handler sa_mask sin_addr sin_family sin_port st_dev st_ino st_mode st_mtime
+    st_size tm_hour tm_mday tm_min tm_mon tm_sec tm_year tv_nsec tv_sec tv_usec
     """
 )
 # Of the C library and CUDA: a global function of the repository's may only be an overload of these.
 FUNCTIONS = word_set(
     """
-    abort abs access acos asin atan atan2 atof atoi bind calloc cbrt ceil clock close connect copysign cos cosh
-    div dup erf exit exp exp2 expm1 fabs fclose fflush floor fma fmax fmin fmod fopen fprintf fputs fread free
-    fwrite getenv hypot index isalpha isdigit isfinite isinf isnan isspace kill link listen log log10 log1p log2
-    malloc max memcmp memcpy memmove memset min mkdir open pipe poll pow printf putchar puts qsort raise rand
-    random read realloc recv remainder remove rename rint round rsqrt select send signal signbit sin sinh sleep
-    snprintf socket sprintf sqrt stat strchr strcmp strcpy strdup strlen strncmp strncpy sync system tan tanh time
-    tolower toupper trunc unlink wait write
+    abort abs access acos asin atan atan2 atof atoi bind calloc cbrt ceil clock close connect copysign cos
+    cosh div dup erf exit exp exp2 expm1 fabs fclose fflush floor fma fmax fmin fmod fopen fprintf fputs
+    fread free fwrite getenv hypot index isalpha isdigit isfinite isinf isnan isspace kill link listen log
+    log10 log1p log2 malloc max memcmp memcpy memmove memset min mkdir open pipe poll pow printf putchar
+    puts qsort raise rand random read realloc recv remainder remove rename rint round rsqrt select send
+    signal signbit sin sinh sleep snprintf socket sprintf sqrt stat strchr strcmp strcpy strdup strlen
+    strncmp strncpy sync system tan tanh time tolower toupper trunc unlink wait write
     """
 )
 MACROS = word_set(
     """
     BUFSIZ CHAR_BIT DBL_EPSILON DBL_MAX DBL_MIN EDOM EINVAL EOF ERANGE EXIT_FAILURE EXIT_SUCCESS FLT_EPSILON
     FLT_MAX FLT_MIN INFINITY INT_MAX INT_MIN INT32_MAX INT64_MAX LONG_MAX LONG_MIN M_E M_PI NAN NDEBUG NULL
-    PATH_MAX RAND_MAX SEEK_CUR SEEK_END SEEK_SET SIZE_MAX UINT_MAX UINT32_MAX UINT64_MAX assert errno offsetof
-    stderr stdin stdout va_arg va_copy va_end va_start
+    PATH_MAX RAND_MAX SEEK_CUR SEEK_END SEEK_SET SIZE_MAX UINT_MAX UINT32_MAX UINT64_MAX assert errno
+    offsetof stderr stdin stdout va_arg va_copy va_end va_start
     """
 )
 C_LIBRARY = outside()
@@ -62,37 +62,37 @@ _STREAM_BUFFER = word_set(
 _ERROR_CATEGORY = word_set("default_error_condition equivalent message name")
 
 _SEQUENCES = word_set(
-    "array deque device_vector forward_list host_vector initializer_list list multiset priority_queue queue set "
-    "span stack unordered_multiset unordered_set valarray vector"
+    "array deque device_vector forward_list host_vector initializer_list list multiset priority_queue queue "
+    "set span stack unordered_multiset unordered_set valarray vector"
 )
 _MAPS = word_set("map multimap unordered_map unordered_multimap")
 _HOLDERS = word_set(
-    "atomic auto_ptr device_ptr expected future iterator optional reference_wrapper shared_future shared_ptr "
-    "unique_ptr weak_ptr"
+    "atomic auto_ptr device_ptr expected future iterator optional reference_wrapper shared_future "
+    "shared_ptr unique_ptr weak_ptr"
 )
 _TYPES = word_set("FILE function hash mutex ostream pair string string_view stringstream thread tuple")
 _SAME_TYPE_TRAITS = word_set(
     "add_const decay remove_const remove_cv remove_cvref remove_reference type_identity"
 )
 _ELEMENT_MEMBERS = word_set(
-    "at back const_reference element_type emplace_back emplace_front front load reference top value value_or "
-    "value_type"
+    "at back const_reference element_type emplace_back emplace_front front load reference top value "
+    "value_or value_type"
 )
 _ITERATOR_MEMBERS = word_set(
     "base begin cbegin cend const_iterator const_reverse_iterator crbegin crend emplace_hint end erase find "
     "iterator lower_bound rbegin rend reverse_iterator upper_bound"
 )
 _CONTAINER_MEMBERS = word_set(
-    "at back begin clear const_iterator empty end erase front insert iterator pop_back push_back resize size "
-    "size_type value_type"
+    "at back begin clear const_iterator empty end erase front insert iterator pop_back push_back resize "
+    "size size_type value_type"
 )
 _PASS_FIRST_ARGUMENT = word_set(
-    "as_const clamp exchange find find_if find_if_not forward lower_bound max max_element min min_element move "
-    "next prev remove remove_if upper_bound"
+    "as_const clamp exchange find find_if find_if_not forward lower_bound max max_element min min_element "
+    "move next prev remove remove_if upper_bound"
 )
 _POINTER_MAKERS = word_set(
-    "allocate_shared const_pointer_cast dynamic_pointer_cast make_shared make_unique reinterpret_pointer_cast "
-    "static_pointer_cast"
+    "allocate_shared const_pointer_cast dynamic_pointer_cast make_shared make_unique "
+    "reinterpret_pointer_cast static_pointer_cast"
 )
 
 

@@ -4,7 +4,14 @@ from renamer.lang.cpp.buffer import ANGLES, Token, Tokens, index_of, split, toke
 from renamer.lang.cpp.declarations import DeclarationReader
 from renamer.lang.cpp.scopes import DIRECTIVE_NAME, Declaration, Form, Level, Scope, Statement
 from renamer.lang.cpp.syntax import TypeSyntax, read_name, read_type, skip_attribute
-from renamer.lang.cpp.words import ACCESS_WORDS, CLASS_KEYS, CONTROL_WORDS, KEYWORDS, looks_like_macro
+from renamer.lang.cpp.words import (
+    ACCESS_WORDS,
+    BUILTIN_TYPES,
+    CLASS_KEYS,
+    CONTROL_WORDS,
+    KEYWORDS,
+    looks_like_macro,
+)
 
 # Whatever precedes one of these in a statement is a macro without a semicolon.
 _FRESH_STARTS = (
@@ -206,11 +213,24 @@ class _StatementReader(DeclarationReader):
                     scope.is_transparent = token_at(tokens, past).text != "{"
                     if scope.is_transparent:
                         self.statement.open_scopes.append(scope)
+                self._read_arguments(token, following, scope)
                 index = past
             else:
                 end = index_of(tokens, (";",), index)
+                self._read_arguments(token, following, scope)
                 self._read_simple(tokens[index:end], scope, scope)
                 index = end + 1
+
+    def _read_arguments(self, macro: Token, group: Token, scope: Scope) -> None:
+        """As in `FOREACH(const Item& item, items)`, an argument that can only be a declaration is one."""
+        if group.text != "(" or macro.text in KEYWORDS or not looks_like_macro(macro.text):
+            return
+        for argument in filter(None, split(self.buffer.inside(group))):
+            name, past = read_name(argument, 0)
+            is_typed = argument[0].text in BUILTIN_TYPES or argument[0].text == "const"
+            if is_typed or (name and past == len(argument) - 1 and argument[past].is_word):
+                for declaration in self.read(argument, scope, scope):
+                    declaration.macro = macro
 
     def _skip_statement_macro(self, tokens: Tokens, index: int) -> int:
         token = tokens[index]

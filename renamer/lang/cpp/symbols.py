@@ -84,9 +84,9 @@ class Symbols:
         return self.path_of(scope.owner)
 
     def _work_out(self, declaration: Declaration) -> Symbol | None:
-        if declaration.qualifier or declaration.is_specialisation or declaration.is_reference:
-            if first := self._first_declaration(declaration):
-                return self.of(first)
+        refers_back = declaration.qualifier or declaration.is_specialisation or declaration.is_reference
+        if refers_back and (first := self._first_declaration(declaration)):
+            return self.of(first)
         *scope, name = self.path_of(declaration) or ("",)
         symbol = Symbol("cpp", tuple(scope), name, self._kind(declaration), self._home(declaration))
         if declaration.qualifier:

@@ -18,6 +18,7 @@ from renamer.lang.cpp.words import BUILTIN_TYPES, CLASS_KEYS, KEYWORDS, looks_li
 from renamer.model import Place
 
 _LONGEST_QUOTE = 40  # of code in a reason
+_BEFORE_A_VALUE = frozenset({"return", "case", "!", "&&", "||", "==", "!=", "+", "-", "*", "/", "?", "<<"})
 # Macros of libraries whose second argument is a member of the first.
 _MEMBER_OF_TYPE = frozenset({"offsetof", "__builtin_offsetof"})
 _MEMBER_OF_OBJECT = frozenset({"EXPECT_CALL", "ON_CALL"})
@@ -97,7 +98,21 @@ class Uses:
             return self._unqualified(site, TYPE_FORMS)
         if owner is None and (by_name := self._guesses.by_qualifier(site, name[-2].text)):
             return by_name
-        return self._guesses.qualified(site, f"what `{_quoted_name(name[:-1])}` declares is not known")
+        reason = f"what `{_quoted_name(name[:-1])}` declares is not known"
+        return self._guesses.qualified(site, reason, self._is_type(site, name, previous))
+
+    def _is_type(self, site: Site, name: Name, previous: Token) -> bool | None:
+        """Whether a qualified name must be a type or must be a value, given the token before it all."""
+        following = site.frames[-1].at(1).text
+        if following == "::" or previous.text == "typename":
+            return True
+        if following in ("(", "{", ANGLES):
+            return None
+        if previous.text in ("", ",") and len(site.frames) > 1 and site.frames[-2].at(0).text == ANGLES:
+            first = self._lookup.name(name[:1], site.scope).declarations
+            return False if first and first[0].form is Form.TYPE_PARAMETER else None
+        is_alias = any(token.text in ("using", "template") for token in site.statement.tokens[:3])
+        return False if previous.text in _BEFORE_A_VALUE or (previous.text == "=" and not is_alias) else None
 
     def _selected(self, site: Site, access: int) -> Meaning:
         frame = site.frames[-1]

@@ -32,8 +32,8 @@ TYPE_OF = word_set("decltype typeof __typeof __typeof__")
 CASTS = word_set("const_cast dynamic_cast reinterpret_cast static_cast")
 # What follows one of these is an expression.
 OPERATOR_WORDS = word_set(
-    "alignof and and_eq bitand bitor case co_await co_return co_yield compl delete do else goto new not not_eq "
-    "or or_eq return sizeof throw typeid xor xor_eq"
+    "alignof and and_eq bitand bitor case co_await co_return co_yield compl delete do else goto new not "
+    "not_eq or or_eq return sizeof throw typeid xor xor_eq"
 )
 CONTROL_WORDS = word_set("catch for if switch while")
 ACCESS_WORDS = word_set("private protected public")

@@ -14,11 +14,12 @@ BUILTIN_VARIABLES = frozenset({"blockDim", "blockIdx", "gridDim", "threadIdx", "
 _MEMBERS = """
 x y z w s0 s1 s2 s3 lo hi width height depth pitch ptr xsize ysize name major minor type device kind extent
 totalGlobalMem sharedMemPerBlock sharedMemPerMultiprocessor regsPerBlock warpSize maxThreadsPerBlock
-maxThreadsDim maxGridSize clockRate totalConstMem multiProcessorCount maxThreadsPerMultiProcessor l2CacheSize
-memoryClockRate memoryBusWidth computeMode integrated numRegs sharedSizeBytes devicePointer hostPointer gridDim
-blockDim stream attrs numAttrs id val func res resType addressMode filterMode readMode normalizedCoords
-thread_rank group_index thread_index num_threads meta_group_rank shfl shfl_down shfl_up shfl_xor ballot
-num_elements on Sum Reduce Load Store Sort Current Alternate ExclusiveSum InclusiveSum TempStorage key
+maxThreadsDim maxGridSize clockRate totalConstMem multiProcessorCount maxThreadsPerMultiProcessor
+l2CacheSize memoryClockRate memoryBusWidth computeMode integrated numRegs sharedSizeBytes devicePointer
+hostPointer gridDim blockDim stream attrs numAttrs id val func res resType addressMode filterMode readMode
+normalizedCoords thread_rank group_index thread_index num_threads meta_group_rank shfl shfl_down shfl_up
+shfl_xor ballot num_elements on Sum Reduce Load Store Sort Current Alternate ExclusiveSum InclusiveSum
+TempStorage key
 """
 MEMBERS = frozenset(_MEMBERS.split())
 
