@@ -74,6 +74,12 @@ def test_uncommitted_changes_in_a_touched_file_are_refused(repository, how):
     assert repository.state() == before
 
 
+def test_a_use_that_only_head_still_has_is_not_left_behind(repository):
+    repository.write({"app/main.cc": "int main() {}\n"})
+    assert "would keep: app/main.cc" in repository.renamer("apply", "--commit", status=1)
+    assert repository.status() == [" M app/main.cc"]
+
+
 @pytest.mark.parametrize("hook", ["pre-commit", "commit-msg"])
 def test_a_hook_that_rejects_rolls_everything_back(repository, hook):
     repository.hook(hook, "echo '// formatted' >> core/sums.h; echo not today >&2; exit 1")

@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -172,6 +173,21 @@ def test_kill_9_in_a_rename_of_3000_files(tmp_path):
     for command in ("diff", "apply", "check", "verify"):
         assert "renamer undo" in repository.renamer(command, status=1)
     assert "interrupted" in repository.renamer("undo")
+    assert repository.state() == old
+
+
+def test_git_does_not_go_on_to_commit_after_a_kill_9(tmp_path):
+    repository = Repository.create(tmp_path)
+    os.mkfifo(signals := tmp_path / ".git/signals")
+    repository.hook("pre-commit", "exec > .git/signals; while kill -0 $PPID 2>&1; do sleep 0.05; done")
+    old = repository.state()
+    with (
+        subprocess.Popen([*RENAMER, "apply", "-q", "--commit"], cwd=tmp_path, env=ENVIRONMENT) as process,
+        open(signals) as from_hook,
+    ):
+        process.kill()
+        assert select.select([from_hook], [], [], 60)[0], "git is still running"
+    repository.renamer("undo")
     assert repository.state() == old
 
 

@@ -1,6 +1,7 @@
 """Writing a plan to the working tree: all of it, or none."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from renamer.model import Plan, RenamerError
@@ -32,37 +33,41 @@ def apply_plan(
         raise RenamerError("the plan has conflicts or undecided occurrences", "settle them first")
     if not (plan.changes_anything or (commit and moved)):
         return None
-    with journal.locked(root):
-        journal.require_settled(root)
-        try:
-            files, record, changes = _prepare(root, plan)
-            if commit:
-                from renamer.repo.commit import make_commit, prepare_commit
-                from renamer.repo.message import commit_message
-
-                record = record._replace(committing=prepare_commit(root, record.originals, moved))
-            try:
-                journal.begin(root, record)
-                files.write(changes, {})
-                if commit:
-                    message = commit_message(plan, rules, subject, undecided, len(moved))
-                    record = make_commit(root, record, plan.moves, message)
-                    journal.begin(root, record)
-                journal.finish(root)
-            except BaseException:
-                if journal.is_unfinished(root):
-                    _roll_back(root, record)
-                raise
-        except OSError as error:
-            raise describe_failure(root, error, "nothing was changed") from error
-    return record.committing.commit if record.committing else None
-
-
-def _roll_back(root: Path, record: Journal) -> None:
     try:
-        restore(root, record)
+        with journal.locked(root):
+            journal.require_settled(root)
+            files, record, changes = _prepare(root, plan)
+            if not commit:
+                with _journaled(root, record):
+                    files.write(changes, {})
+                return None
+            from renamer.repo.commit import make_commit, prepare_commit, require_no_hidden_references
+            from renamer.repo.message import commit_message
+
+            record = record._replace(committing=prepare_commit(root, record.originals, moved))
+            require_no_hidden_references(root, plan, moved)
+            message = commit_message(plan, rules, subject, undecided, len(moved))
+            with _journaled(root, record):
+                files.write(changes, {})
+                return make_commit(root, record, plan.moves, message)
     except OSError as error:
-        raise describe_failure(root, error, "the tree is half renamed", "`renamer undo`") from error
+        raise describe_failure(root, error, "nothing was changed") from error
+
+
+@contextmanager
+def _journaled(root: Path, record: Journal) -> Iterator[None]:
+    """Keep the originals on disk while the tree is written, and put them back if that fails."""
+    try:
+        journal.begin(root, record)
+        yield
+        journal.finish(root)
+    except BaseException:
+        try:
+            if journal.is_unfinished(root):
+                restore(root, record)
+        except OSError as error:
+            raise describe_failure(root, error, "the tree is half renamed", "`renamer undo`") from error
+        raise
 
 
 def _prepare(root: Path, plan: Plan) -> tuple[Files, Journal, dict[str, File | None]]:

@@ -4,10 +4,12 @@ The commit is put together in a scratch index. The user's own changes only once 
 """
 
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from renamer.model import Move, RenamerError
+from renamer.model import Move, Plan, RenamerError
+from renamer.repo import journal
 from renamer.repo.files import Files
 from renamer.repo.index import Index, relocated, scratch_index
 from renamer.repo.journal import COMMITTING, Committing, Journal, fingerprint
@@ -17,10 +19,14 @@ from renamer.repo.plumbing import (
     commit_id,
     differences,
     git_line,
+    read_entries,
     require_git,
     require_no_operation,
 )
 from renamer.repo.porcelain import run_porcelain
+from renamer.repo.tree import Tree
+
+_FIX_UNCOMMITTED = "commit or stash them first, or apply without --commit"
 
 
 def prepare_commit(root: Path, touched: Collection[str], moved: Mapping[str, str]) -> Committing:
@@ -46,12 +52,34 @@ def prepare_commit(root: Path, touched: Collection[str], moved: Mapping[str, str
     ]
     if dirty:
         cause = f"the rename touches files with uncommitted changes: {', '.join(dirty)}"
-        raise RenamerError(cause, "commit or stash them first, or apply without --commit")
+        raise RenamerError(cause, _FIX_UNCOMMITTED)
     return Committing(parent, expected)
 
 
-def make_commit(root: Path, record: Journal, moves: Sequence[Move], message: str) -> Journal:
-    """Commit the written files. Return the journal with the commit, and with what git's hooks rewrote."""
+def require_no_hidden_references(root: Path, plan: Plan, moved: Collection[str]) -> None:
+    """Refuse where uncommitted work has removed an old name, which the commit would then still hold."""
+    names = {rename.symbol.name for rename in plan.renames}
+    for move in plan.moves:
+        name = os.path.basename(move.old)
+        names.add(move.old if name == os.path.basename(move.new) else name)
+    uncommitted = differences(root, "diff-index", "HEAD")
+    changes = {change.path: change.before for change in uncommitted if change.path not in moved}
+    if not (names and changes):
+        return
+    old_name = re.compile(rb"\b(?:%b)\b" % b"|".join(re.escape(os.fsencode(name)) for name in names))
+    tree = Tree(root)
+    hiding = [
+        path
+        for path, committed in read_entries(root, changes).items()
+        if committed and len(old_name.findall(committed)) > len(old_name.findall(tree.read(path)))
+    ]
+    if hiding:
+        cause = f"uncommitted changes hide old names that the commit would keep: {', '.join(hiding)}"
+        raise RenamerError(cause, _FIX_UNCOMMITTED)
+
+
+def make_commit(root: Path, record: Journal, moves: Sequence[Move], message: str) -> str:
+    """Commit the written files. The journal learns of the commit, and of what git's hooks rewrote."""
     assert record.committing
     parent, before, _ = record.committing
     with scratch_index(root, parent) as index:
@@ -66,9 +94,9 @@ def make_commit(root: Path, record: Journal, moves: Sequence[Move], message: str
     unstaged = {change.path for change in differences(root, "diff-files")}
     files = Files(root, record.written)
     rewritten = {path: fingerprint(files.read(path)) for path in record.written if path not in unstaged}
-    return record._replace(
-        written={**record.written, **rewritten}, committing=Committing(parent, before, commit)
-    )
+    made = Committing(parent, before, commit)
+    journal.begin(root, record._replace(written={**record.written, **rewritten}, committing=made))
+    return commit
 
 
 def _run_commit(index: Index, message: str) -> None:

@@ -73,7 +73,7 @@ def locked(root: Path) -> Iterator[None]:
 
 
 def begin(root: Path, journal: Journal) -> None:
-    """Put the journal on disk, as unfinished."""
+    """Put the journal on disk as unfinished, in place of any that is."""
     folder = _folder(root)
     folder.mkdir(mode=0o700, exist_ok=True)
     originals = journal.originals

@@ -1,9 +1,10 @@
 """The git commands that run the user's hooks, signing and identity, through GitPython."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from subprocess import Popen
+from subprocess import DEVNULL, PIPE, Popen
 
 from git import Git
 
@@ -13,13 +14,23 @@ def run_porcelain(root: Path, *arguments: str, env: Mapping[str, str]) -> tuple[
     # GitPython would give the hooks the C locale.
     locale = {name: os.environ.get(name, "") for name in ("LC_ALL", "LANGUAGE")}
     running = Git(root).execute(["git", *arguments], as_process=True, env={**locale, **env})
-    process: Popen[bytes] | None = running.proc
-    assert process
-    try:
+    assert running.proc
+    with _ending_with_us(running.proc) as process:
         output, errors = process.communicate()
-    except BaseException:
-        # Nothing may be rolled back while git can still finish. It removes its lock files on this signal.
+    return process.returncode == 0, (output + errors).decode(errors="replace").strip()
+
+
+@contextmanager
+def _ending_with_us(process: Popen[bytes]) -> Iterator[Popen[bytes]]:
+    """Git must not go on to commit what has been rolled back. Asked to end, it removes its lock files."""
+    watcher = None
+    try:
+        # If this process is killed, the watcher's input ends without a line.
+        command = ["sh", "-c", 'read done || kill "$0"', str(process.pid)]
+        watcher = Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL)
+        yield process
+    finally:
         process.terminate()
         process.wait()
-        raise
-    return process.returncode == 0, (output + errors).decode(errors="replace").strip()
+        if watcher:
+            watcher.communicate(b"\n")
