@@ -1,6 +1,7 @@
 """Rewriting one file's import statements, in place."""
 
 import re
+import sys
 
 from renamer.lang.hits import find_hits
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
@@ -202,12 +203,17 @@ class _Import:
                 file.to_prove.update(edits if self.zone is Zone.CODE else ())
                 self._follow_alias(item, stem, rule)
         if leavers:
-            from renamer.lang.python.move_split import removals
+            self._split([item for items in leavers.values() for item, _ in items], lines, rule)
 
-            gone = [item for items in leavers.values() for item, _ in items]
-            for start, end, text in removals(file.data, statement, gone):
-                self.edits.append(Edit(file.path, start, end, text, self.kind, rule))
-            self.edits += file.adding(statement, lines, rule)
+    def _split(self, gone: list[Imported], lines: list[str], rule: int) -> None:
+        from renamer.lang.python.move_split import removals
+
+        file = self.file
+        if spans := removals(file.data, self.statement, gone):
+            self.edits += [Edit(file.path, *span, self.kind, rule) for span in spans]
+            self.edits += file.adding(self.statement, lines, rule)
+        else:
+            self._ask("is in an import that cannot be parsed, and so split", gone[0].words[0].name, rule)
 
     def _line(self, source: Spelling, items: list[tuple[Imported, str]], with_comments: bool) -> str:
         names, comments = [], []
@@ -254,6 +260,10 @@ class _Import:
                 file.refuse(self.statement.start, known, reason, rule, "invalid-name", "choose another name")
                 return
         if new.level or known != stem:
+            return
+        if new.parts[0] in sys.stdlib_module_names and new.parts[0] not in stem.split("/"):
+            reason = f"`{new.parts[0]}` is a module of Python's own, and one would hide the other"
+            file.refuse(self.statement.start, stem, reason, rule, "captured", "choose another name")
             return
         found = [
             module.stem for module in relocation.after.candidates(new.parts, relocation.path_after(file.path))

@@ -1,7 +1,7 @@
 """Taking names out of a `from ... import` list, with the commas, comments and lines that are theirs."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from difflib import SequenceMatcher
 from itertools import accumulate
 
@@ -15,21 +15,25 @@ _ASCII = bytes(range(128)) + b"x" * 128
 _TOKEN = re.compile(r"#[^\r\n]*|\w+|\r?\n|[ \t]+|.", re.DOTALL)
 
 
-def removals(
-    data: bytes, statement: Statement, gone: Collection[Imported]
-) -> Iterator[tuple[int, int, bytes]]:
-    """The spans to replace, and with what. They spare the names that stay, which other rules may edit."""
+def removals(data: bytes, statement: Statement, gone: Collection[Imported]) -> list[tuple[int, int, bytes]]:
+    """The spans to replace, and with what. None is a name that stays, which another rule may edit."""
     start = data.index(b"import", (statement.source_span or (0, 0))[1]) + len(b"import")
     start += len(data[start : statement.end]) - len(data[start : statement.end].lstrip(b" \t"))
     # libcst sees only the list, as ASCII of the same length, so that its offsets hold in any encoding.
     listed = _PROMPT.sub(lambda prompt: b" " * len(prompt[0]), data[start : statement.end])
     old = listed.translate(_ASCII).decode()
-    new = _without(old, [item in gone for item in statement.items])
+    try:
+        new = _without(old, [item in gone for item in statement.items])
+    except cst.ParserSyntaxError:  # such as an example's `(a, b, ...)`
+        return []
     old_tokens, new_tokens = _TOKEN.findall(old), _TOKEN.findall(new)
     offsets = list(accumulate(map(len, old_tokens), initial=start))
-    for tag, i, j, k, m in SequenceMatcher(None, old_tokens, new_tokens, autojunk=False).get_opcodes():
-        if tag != "equal":
-            yield offsets[i], offsets[j], "".join(new_tokens[k:m]).encode()
+    steps = SequenceMatcher(None, old_tokens, new_tokens, autojunk=False).get_opcodes()
+    return [
+        (offsets[i], offsets[j], "".join(new_tokens[k:m]).encode())
+        for tag, i, j, k, m in steps
+        if tag != "equal"
+    ]
 
 
 def _without(listed: str, is_gone: list[bool]) -> str:
@@ -63,7 +67,8 @@ def _closing_after(
     closing = _uncommented(node.rpar.whitespace_before if trailing.empty else trailing)
     own = _space_after(last)
     if isinstance(own, cst.ParenthesizedWhitespace) and (own.first_line.comment or own.empty_lines):
-        closing = own.with_changes(last_line=closing.last_line) if _breaks_line(closing) else own  # type: ignore[attr-defined]
+        indent = closing.last_line if isinstance(closing, cst.ParenthesizedWhitespace) else own.last_line
+        closing = own.with_changes(last_line=indent)
     last = last.with_changes(comma=cst.Comma() if has_comma else cst.MaybeSentinel.DEFAULT)
     return node.with_changes(rpar=cst.RightParen(whitespace_before=closing)), last
 

@@ -1,5 +1,6 @@
 """Following a moved module through the code that uses it, once its imports are rewritten."""
 
+import re
 from collections.abc import Sequence
 
 from renamer.lang.layout import folder_of, is_within, name_of
@@ -9,7 +10,9 @@ from renamer.lang.python.move_map import Parts, parts_below, stem_of_symbol
 from renamer.lang.python.move_targets import locate
 from renamer.lang.python.move_text import Imported, Statement, Word, names_of, statements, words_before
 from renamer.lang.python.syntax import parse
-from renamer.model import Edit, EditKind, Kind, Occurrence, Role, Symbol
+from renamer.model import Edit, EditKind, Kind, Occurrence, Role
+
+_ASSIGNED = re.compile(rb"[ \t]*=(?!=)")
 
 
 def modules_among(file: MovedNames, found: Occurrence) -> list[str]:
@@ -19,40 +22,41 @@ def modules_among(file: MovedNames, found: Occurrence) -> list[str]:
     return [stem for stem in stems if stem in file.relocation.displaced]
 
 
-def follow_uses(file: MovedNames, rebound: dict[Symbol, str]) -> None:
-    """`rebound` has the variables that share a name and a scope with an imported module, which go with it."""
-    relocation = file.relocation
+def follow_uses(file: MovedNames) -> None:
     for found in sorted(file.occurrences.values(), reverse=True):  # the last name of a chain decides it
-        if found.role not in (Role.USE, Role.DECLARATION) or found.start in file.settled:
-            continue
-        stems = modules_among(file, found) or [rebound[s] for s in found.targets if s in rebound]
-        if not stems:
-            continue
-        stem, word = stems[0], Word(found.start, found.end, found.name)
-        rule = relocation.displaced[stem].rule
-        in_code = file.zone(found.start) is Zone.CODE
-        chain = [*words_before(file.data, found.start, file.codec, in_code), word]
-        imported = [bool(bound) for _, _, bound in bound_modules(file, chain[0].name)]
-        if imported and not any(imported):
-            file.leave(word, "refers to a library", rule, "other")
-            continue
-        edits = follow_chain(file, chain, stem, rule)
-        doubt = file.doubts.get(stem) or found.doubt or found.guess or _mixture(file, found, stem, rebound)
-        file.propose(edits, doubt)
-        if found.role is Role.USE and not doubt and not any(symbol in rebound for symbol in found.targets):
-            file.to_prove.update(edit for edit in edits if edit.start < edit.end)
-        if found.role is Role.USE and file.zone(found.start) is not Zone.PROSE:
-            file.reached.setdefault(stem, found.start)
+        is_open = found.role in (Role.USE, Role.DECLARATION) and found.start not in file.settled
+        if is_open and (stems := modules_among(file, found)):
+            _follow_use(file, found, stems[0])
 
 
-def _mixture(file: MovedNames, found: Occurrence, stem: str, rebound: dict[Symbol, str]) -> str:
-    new = name_of(file.relocation.destination(stem))
+def _follow_use(file: MovedNames, found: Occurrence, stem: str) -> None:
+    word, zone = Word(found.start, found.end, found.name), file.zone(found.start)
+    rule = file.relocation.displaced[stem].rule
+    chain = [*words_before(file.data, found.start, file.codec, zone is Zone.CODE), word]
+    imported = [bound for _, _, bound in bound_modules(file, chain[0].name)]
+    if imported and not any(imported):
+        file.leave(word, "refers to a library", rule, "other")
+        return
+    edits = follow_chain(file, chain, stem, rule)
+    doubt = file.doubts.get(stem) or found.doubt or found.guess or _mixture(file, found, stem)
+    file.propose(edits, doubt)
+    if not doubt:
+        file.to_prove.update(edit for edit in edits if edit.start < edit.end)
+    if zone is not Zone.PROSE:
+        file.reached.setdefault(stem, found.start)
+    is_assigned = len(chain) == 1 and _ASSIGNED.match(file.data, found.end)  # `except ImportError: x = None`
+    if is_assigned and any(b"." in edit.new for edit in edits):
+        reason = f"`{found.name}` is also assigned to, so it cannot become a dotted name"
+        file.refuse(found.start, stem, reason, rule, "captured", "import the module with `as` first")
+
+
+def _mixture(file: MovedNames, found: Occurrence, stem: str) -> str:
+    """Why one new name would not serve all that the occurrence may mean."""
+    destination = file.relocation.destination
     for symbol in found.targets:
         is_module = symbol.kind is Kind.MODULE and not symbol.outside
-        if symbol not in rebound and not (
-            is_module and name_of(file.relocation.destination(stem_of_symbol(symbol))) == new
-        ):
-            return f"`{found.name}` may be the moved module or `{symbol}`"
+        if not is_module or name_of(destination(stem_of_symbol(symbol))) != name_of(destination(stem)):
+            return f"may be the moved module or `{symbol}`"
     return ""
 
 
@@ -74,13 +78,13 @@ def follow_chain(file: MovedNames, chain: Sequence[Word], stem: str, rule: int) 
         parts = relocation.absolute_name(stem, folder_of(top), file.path)[0]
         stays_bound = top != stem and is_within(new, relocation.destination(top))
         edits = file.respelling(chain, parts, kind, rule)
-        return edits if stays_bound else edits + _ensuring(file, binding[0], stem, parts, rule)
+        return edits if stays_bound else edits + _ensuring(file, binding[0], chain[0], stem, parts)
     if top != stem and new != relocation.destination(top) and is_within(new, relocation.destination(top)):
         return file.respelling(chain[first + 1 :], parts_below(new, relocation.destination(top)), kind, rule)
     if top == stem or not binding or is_imported_by_package(file, stem):
         return file.respelling(chain[-1:], (name_of(new),), kind, rule)
     parts = relocation.usual_name(stem)
-    return file.respelling(chain, parts, kind, rule) + _ensuring(file, binding[0], stem, parts, rule)
+    return file.respelling(chain, parts, kind, rule) + _ensuring(file, binding[0], chain[0], stem, parts)
 
 
 def _route(file: MovedNames, chain: Sequence[Word], stem: str) -> tuple[int, str]:
@@ -131,15 +135,15 @@ def _is_visible(file: MovedNames, statement: Statement, word: Word) -> bool:
     return not node or node.start_byte <= word.start < node.end_byte
 
 
-def _ensuring(file: MovedNames, statement: Statement, stem: str, parts: Parts, rule: int) -> list[Edit]:
+def _ensuring(file: MovedNames, statement: Statement, use: Word, stem: str, parts: Parts) -> list[Edit]:
     """Import a module by its full name below `statement`, unless one of the file's imports will."""
-    top = file.relocation.module(stem).parts[0]
-    for other, item in (*file.bindings(top), *file.bindings(name_of(stem))):
-        if not other.source_span and not item.alias:
-            target = locate(file, names_of(item.words))
-            if target and is_within(target.stem, stem):
-                return []
-    return file.adding(statement, [f"{statement.keyword} {'.'.join(parts)}"], rule)
+    in_code = file.zone(use.start) is Zone.CODE
+    for other, item in file.bindings(use.name):
+        target = None if other.source_span or item.alias else locate(file, names_of(item.words))
+        if target and is_within(target.stem, stem) and (not in_code or _is_visible(file, other, use)):
+            return []
+    line = f"{statement.keyword} {'.'.join(parts)}"
+    return file.adding(statement, [line], file.relocation.displaced[stem].rule)
 
 
 def is_imported_by_package(file: MovedNames, stem: str) -> bool:

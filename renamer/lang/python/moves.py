@@ -19,8 +19,8 @@ from renamer.lang.python.move_mentions import follow_mentions
 from renamer.lang.python.move_namesakes import Namesakes
 from renamer.lang.python.move_retired import vacated_modules
 from renamer.lang.python.move_text import Word
-from renamer.lang.python.move_uses import follow_uses, modules_among
-from renamer.model import Kind, Moves, Proposal, Role, Symbol
+from renamer.lang.python.move_uses import follow_uses
+from renamer.model import Kind, Moves, Proposal, Role
 
 if TYPE_CHECKING:
     from renamer.lang.python.language import Python
@@ -34,12 +34,12 @@ def follow_moves(python: Python, moves: Moves) -> Proposal:
         return Proposal.empty()
     relocation = Relocation(python.tree, python.modules, pending, retired)
     files = _files_concerned(python, relocation)
-    shared, rebound = _shared_names(relocation, files), _rebound(files)
+    shared = _shared_names(relocation, files)
     proposal = Proposal.empty()
     for file in files.values():
         follow_imports(file)
         follow_dynamic_imports(file)
-        follow_uses(file, rebound)
+        follow_uses(file)
         follow_mentions(file, shared)
         _report_the_rest(file)
         proposal.extend(file.proposal)
@@ -89,19 +89,6 @@ def _shared_names(relocation: Relocation, files: Mapping[str, MovedNames]) -> se
             if found.role in (Role.DECLARATION, Role.USE) and not is_module:
                 shared.add(found.name)
     return shared
-
-
-def _rebound(files: Mapping[str, MovedNames]) -> dict[Symbol, str]:
-    """Variables that stand in for a module, as in `except ImportError: stats = None`, each with its stem."""
-    return {
-        symbol: stem
-        for file in files.values()
-        for found in file.occurrences.values()
-        if len(found.targets) > 1 and not found.guess
-        for stem in modules_among(file, found)
-        for symbol in found.targets
-        if symbol.kind is Kind.VARIABLE and symbol.name == found.name and not symbol.outside
-    }
 
 
 def _report_the_rest(file: MovedNames) -> None:
