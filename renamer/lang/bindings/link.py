@@ -14,7 +14,7 @@ _SOURCE_IN_PYTHON = (
     *(b"ElementwiseKernel(", b"ReductionKernel("),
 )
 _SOURCE_IN_CPP = (b"nvrtcCreateProgram", b"hiprtcCreateProgram", b"clCreateProgramWithSource")
-_PYTHON_IN_CPP = (
+PYTHON_IN_CPP = (
     *(b"pybind11", b"PYBIND11", b"nanobind", b"py::", b"nb::", b"torch/extension.h", b"class_<", b"enum_<"),
     *(b"TORCH_LIBRARY", b"torch::Library", b"findSchema", b"PyObject", b"PyMethodDef"),
 )
@@ -34,7 +34,7 @@ def link(tree: Tree, rules: Rules, sought: Sought, facts: Facts) -> Facts:
 
 
 def _link_extensions(border: Border) -> None:
-    binders = border.with_strings("cpp", _PYTHON_IN_CPP)
+    binders = border.with_strings("cpp", PYTHON_IN_CPP)
     cython = [path for path in border.sought.hits if border.language_of(path) == "cython"]
     quoters = [
         path for path in border.files if any(mark in border.tree.read(path) for mark in _QUOTING_MACROS)
