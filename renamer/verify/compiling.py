@@ -73,9 +73,14 @@ class Compiler:
                 break
         return compiled
 
-    def like(self, earlier: Compiled, unit: Unit, without_names: bool = False) -> Compiled:
-        """Compile in the way that gave `earlier`; `without_names` makes `__FILE__` and `__func__` empty."""
-        return self._compile(unit, earlier.optimised, _WITHOUT_NAMES if without_names else ())[0]
+    def like(self, earlier: Compiled, unit: Unit) -> Compiled:
+        """Compile in the way that gave `earlier`."""
+        return self._compile(unit, earlier.optimised, ())[0]
+
+    def without_names(self, earlier: Compiled, unit: Unit, fold_aliases: bool) -> Compiled:
+        """With `__FILE__` and `__func__` empty. A variable's alias is a reference, until optimised."""
+        extra = (*_WITHOUT_NAMES, "-O1") if fold_aliases else _WITHOUT_NAMES
+        return self._compile(unit, earlier.optimised or fold_aliases, extra)[0]
 
     def _state(self, inputs: Sequence[str]) -> dict[str, str]:
         """Changes when a file does, or when a namesake that could hide it appears."""

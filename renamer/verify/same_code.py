@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from renamer.lang.filetypes import CPP_SOURCES, suffix
@@ -136,9 +137,13 @@ class SameCode:
             return {}
         scratch = self._job.scratch
         scratch.write(changes_of(self._job.plan, leaving_out=EditKind.STRING), scratch.home / Side.AFTER)
-        before = self._on(Side.BEFORE, lambda pair: self._compiler.like(olds[pair], pair.before, True), pairs)
-        after = self._on(Side.AFTER, lambda pair: self._compiler.like(olds[pair], pair.after, True), pairs)
-        detail = "code computed from __FILE__, __func__ or a string that a rule changed"
+        aliased = bool(self._spellings.aliased)
+        again = partial(self._compiler.without_names, fold_aliases=aliased)
+        before = self._on(Side.BEFORE, lambda pair: again(olds[pair], pair.before), pairs)
+        after = self._on(Side.AFTER, lambda pair: again(olds[pair], pair.after), pairs)
+        detail = (
+            "aliases, or " * aliased + "code computed from __FILE__, __func__ or a string that a rule changed"
+        )
         verdicts = {pair: self._verdict(pair, before[pair], after[pair]) for pair in pairs}
         return {
             pair: check

@@ -5,6 +5,7 @@ import platform
 import pytest
 from verifying import needs_nvcc, outcomes
 
+from renamer.api import Project
 from renamer.model import EditKind
 
 BROKEN = {
@@ -240,6 +241,23 @@ def test_an_alias_shifts_no_line_number(sample):
     found = sample.verify({"first": "second"}, texts=[("/**/", "\ninline void older() {}", EditKind.ALIAS)])
 
     assert outcomes(found.units) == {"a.cc": "identical"}
+
+
+@pytest.mark.parametrize("name", ["total", "half"])
+def test_a_kept_use_of_an_alias_is_expected(sample, name):
+    sample.write(
+        {
+            "a.h": "extern int total;\ninline int half(int x) { return x / 2; }\n",
+            "a.cc": '#include "a.h"\nint f() { return half(total); }  // renamer: keep\n',
+            "renamer.toml": f'[[rename]]\nsymbol = "{name}"\nto = "other"\nalias = true\n',
+        }
+    )
+    project = Project(sample.root)
+
+    found = project.plan(project.load_rules()).verify()
+
+    assert outcomes(found.units) == {"a.cc": "expected text"}
+    assert found.units[0].detail.startswith("aliases")
 
 
 def test_code_that_needs_optimising_is_compared_with_its_own_flags(sample):
