@@ -94,7 +94,7 @@ class Clashes:
                     )
 
     def _collision(self, declaration: Declaration, rival: Declaration) -> str:
-        """Where `rival` stands, if the two cannot share a name; the planner finds those of one plain scope."""
+        """Where `rival` stands, if the two cannot share a name. The planner finds the plain cases."""
         ours, theirs = holder_of(declaration), holder_of(rival)
         if ours.level is Level.CLASS and ours.owner is rival:
             return "as its class"

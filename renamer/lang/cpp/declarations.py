@@ -267,11 +267,8 @@ class DeclarationReader:
         for item in filter(None, items):
             equals = index_of(item, ("=",))
             self._read_parameter(item[:equals], scope, form).value = item[equals + 1 :]
-            if (
-                any(token.text == "..." for token in item)
-                or looks_like_macro(item[0].text)
-                and len(item) <= 2
-            ):
+            may_hide_several = len(item) <= 2 and looks_like_macro(item[0].text)
+            if may_hide_several or any(token.text == "..." for token in item):
                 most = maxsize
             else:
                 fewest, most = fewest + (equals == len(item)), min(most + 1, maxsize)

@@ -7,11 +7,13 @@ from renamer.lang.cpp import standard
 from renamer.lang.cpp.macros import Macro
 from renamer.lang.cpp.meaning import Meaning
 from renamer.lang.cpp.project import Project, is_main_file
+from renamer.lang.cpp.source import Directive
 from renamer.lang.cpp.symbols import library_symbol, macro_symbol
 from renamer.lang.cpp.words import held, shown
 from renamer.lang.protocol import Hit
 from renamer.model import Kind, Place, Symbol
 
+_CONFIGURED = (b"cmakedefine", b"mesondefine")
 _SET_BY_COMPILERS = re.compile(r"_\w+|WIN32|WIN64|linux|unix|defined|CUDA\w*_VERSION|true|false")
 
 
@@ -40,9 +42,20 @@ class MacroNames:
         return word in self._defined or word in self._tested
 
     def in_directive(self, path: str, hit: Hit) -> Meaning:
-        word, at = held(hit.name), Place(path, hit.start)
         directive = self._project.source(path).directive_at(hit.start)
         assert directive
+        meaning = self._meaning(path, hit, directive)
+        is_configured = directive.name.startswith(_CONFIGURED) or (
+            directive.name == b"undef" and path.endswith(".in")
+        )
+        return (
+            meaning._replace(doubt="the build fills this line in from a variable of that name")
+            if is_configured
+            else meaning
+        )
+
+    def _meaning(self, path: str, hit: Hit, directive: Directive) -> Meaning:
+        word, at = held(hit.name), Place(path, hit.start)
         if macro := self._project.macro_around(at):
             if macro.start == hit.start:
                 return Meaning((macro_symbol(macro),), declares=True)
@@ -93,7 +106,7 @@ class MacroNames:
         return _symbols(macros)
 
     def out_of_sight(self, word: str, at: Place) -> tuple[Symbol, ...]:
-        """The macros that a name may be, where none is seen: the build's, or one of a file that includes this."""
+        """What a name may be where no macro is seen: the build's, or one of a file that includes this."""
         if word not in self._defined:
             return (self._set_elsewhere(word),) if word in self._tested else ()
         macros = self._defined[word]
@@ -107,7 +120,7 @@ class MacroNames:
         )
 
     def is_pragma_operand(self, at: Place) -> bool:
-        """Whether a word of a `#pragma` names something, as in `unroll N` or `private(i)`, or is the pragma's own."""
+        """Whether a word of a `#pragma` names something, as in `unroll N` or `private(i)`."""
         source = self._project.source(at.path)
         directive = source.directive_at(at.start)
         assert directive

@@ -1,6 +1,8 @@
 """The type of an expression. The grammar gives its shape; names in it are looked up as anywhere else."""
 
+from bisect import bisect_left
 from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.cpp import standard
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from renamer.lang.cpp.analysis import Analysis
 
 _PREFIX = b"int _="
+_START = attrgetter("start")
+_LONGEST_EXPRESSION = 400  # tokens outside brackets; each link of a chain is typed from its start
 _LITERALS = frozenset(
     {"number_literal", "string_literal", "concatenated_string", "true", "false", "null", "sizeof_expression"}
 )
@@ -38,14 +42,16 @@ def _parser() -> "Parser":
 class Context(NamedTuple):
     scope: Scope
     bindings: Bindings
-    shift: int = 0  # from an offset in what was parsed to one in the code
+    parsed: Tokens = ()
 
     @property
     def buffer(self) -> Buffer:
         return self.scope.unit.buffer
 
     def tokens(self, node: "Node") -> Tokens:
-        return self.buffer.tokens(node.start_byte + self.shift, node.end_byte + self.shift)
+        shift = self.parsed[0].start - len(_PREFIX)
+        first = bisect_left(self.parsed, node.start_byte + shift, key=_START)
+        return self.parsed[first : bisect_left(self.parsed, node.end_byte + shift, key=_START)] or (NOTHING,)
 
 
 def operand_before(buffer: Buffer, tokens: Tokens, end: int) -> Tokens:
@@ -85,7 +91,7 @@ def _is_prefix(buffer: Buffer, tokens: Tokens, index: int) -> bool:
 
 
 def _is_foreign_base(library: Type, operand: Type) -> bool:
-    """A class under a library's base often gets its operators from that library's macros, which are not seen."""
+    """A class under a library's base often gets its operators from that library's unseen macros."""
     return operand.nature is Nature.CLASS and not standard.is_standard(library)
 
 
@@ -99,7 +105,7 @@ class Expressions:
         self._types, self._lookup = analysis.types, analysis.lookup
 
     def type_of(self, tokens: Tokens, scope: Scope, bindings: Bindings = ()) -> Type | None:
-        if not tokens:
+        if not 0 < len(tokens) <= _LONGEST_EXPRESSION:
             return None
         name, end = read_name(tokens, 0)
         if end == len(tokens):
@@ -112,7 +118,7 @@ class Expressions:
             declaration and not declaration.has_error and declaration.child_by_field_name("declarator")
         )
         value = declarator.child_by_field_name("value") if declarator else None
-        return self._of(value, Context(scope, bindings, tokens[0].start - len(_PREFIX)))
+        return self._of(value, Context(scope, bindings, tokens))
 
     def this(self, start: Scope, bindings: Bindings = ()) -> Type | None:
         for scope, _ in self._lookup.enclosing(start, start.start):

@@ -8,6 +8,7 @@ from renamer.lang.cpp.analysis import Analysis
 from renamer.lang.cpp.protocols import is_required
 from renamer.lang.cpp.scopes import Declaration, Form, Level
 from renamer.lang.cpp.symbols import library_symbol
+from renamer.lang.cpp.syntax import LINKAGE
 from renamer.lang.cpp.values import Nature, Type
 from renamer.model import Kind, Occurrence, Role, Symbol
 
@@ -43,14 +44,20 @@ class Families:
         self.groups: list[tuple[Symbol, ...]] = []
         self.doubts: dict[Symbol, str] = {}
 
-    def add(self, declaration: Declaration) -> None:
+    def add_name(self, name: str) -> None:
+        declarations = self._analysis.index.sought[name]
+        for declaration in declarations:
+            self._add(declaration)
+        self._join_linked(declarations)
+
+    def _add(self, declaration: Declaration) -> None:
         symbol = self._analysis.symbols.of(declaration)
         if symbol is None or symbol.outside:
             return
         if is_required(self._analysis, declaration):
             self.doubts[symbol] = "the standard library looks for a member of that name in such a class"
         if original := self._stands_in_for(declaration):
-            self.doubts[symbol] = f"it stands in for the system's `{original}`, which another `#if` arm uses"
+            self.doubts[symbol] = f"it stands in for the system's `{original}`"
         if is_method(declaration):
             self._add_method(declaration, symbol)
         elif declaration.form is Form.PARAMETER and declaration.scope.owner:
@@ -59,13 +66,17 @@ class Families:
             self._add_overloads(declaration, symbol)
 
     def _stands_in_for(self, declaration: Declaration) -> str:
-        """The name of the system's type or function that it, or its class, replaces where that is missing."""
+        """The name of the system's type or function that it, or its class, repeats or replaces."""
         owner = declaration.scope.real.owner
         top = owner if owner and declaration.scope.real.level is Level.CLASS else declaration
         path, start = top.place
         if top.scope.level is not Level.NAMESPACE or top.form not in _DECLARED_BY_C or not top.name.islower():
             return ""
-        if not self._analysis.project.source(path).is_conditional(start):
+        namesakes = self._analysis.index.sought.get(top.name, ())
+        is_prototype = (
+            top.form is Form.FUNCTION and _has_c_linkage(top) and not any(each.body for each in namesakes)
+        )
+        if not is_prototype and not self._analysis.project.source(path).is_conditional(start):
             return ""
         pattern = _DECLARED_BY_C[top.form].replace("NAME", re.escape(top.name))
         return top.name if self._analysis.libraries.declare(top.name, pattern, path) else ""
@@ -138,6 +149,13 @@ class Families:
         )
         return filter(is_method, declared)
 
+    def _join_linked(self, declarations: list[Declaration]) -> None:
+        """Functions and variables with C linkage are one, in whichever namespace they are declared."""
+        symbols = set(map(self._analysis.symbols.of, filter(_has_c_linkage, declarations)))
+        linked = sorted(symbol for symbol in symbols if symbol and not symbol.home and not symbol.outside)
+        if len(linked) > 1:
+            self.groups.append(tuple(linked))
+
     def _add_overloads(self, function: Declaration, symbol: Symbol) -> None:
         if function.scope.level is Level.CLASS:
             for each in self._analysis.index.declared(function.scope.real, function.name):
@@ -150,3 +168,11 @@ class Families:
 
 def _may_share_parameters(first: Declaration, second: Declaration) -> bool:
     return first.arity[1] == second.arity[1] or max(first.arity[1], second.arity[1]) > 1 << 20
+
+
+def _has_c_linkage(declaration: Declaration) -> bool:
+    scope = declaration.scope
+    if declaration.form not in (Form.FUNCTION, Form.VARIABLE) or scope.level is not Level.NAMESPACE:
+        return False
+    is_in_braces = scope.is_transparent and scope is not scope.unit.root
+    return is_in_braces or LINKAGE in declaration.words or scope.unit.path.endswith(".c")

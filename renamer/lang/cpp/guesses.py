@@ -20,7 +20,7 @@ _SELECTABLE = (Form.FUNCTION, Form.VARIABLE, Form.ENUMERATOR)
 class Guesses:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._members: dict[tuple[str, bool], tuple[Symbol, ...]] = {}
+        self._members: dict[tuple[str, bool], list[Declaration]] = {}
 
     def symbols(self, declarations: Iterable[Declaration]) -> tuple[Symbol, ...]:
         found = map(self._analysis.symbols.of, declarations)
@@ -34,10 +34,20 @@ class Guesses:
 
     def selected(self, site: Site, reason: str, is_called: bool) -> Meaning:
         """After `.` or `->`: any member of that name."""
-        key = site.token.text, is_called
-        if key not in self._members:
-            self._members[key] = self._namesakes(key[0], lambda each: _can_be_selected(each, is_called))
-        return Meaning(self._members[key] + self._library_member(site), reason)
+        name, path = site.token.text, site.scope.unit.path
+        if (name, is_called) not in self._members:
+            declared = self._analysis.index.sought.get(name, ())
+            self._members[name, is_called] = [each for each in declared if _can_be_selected(each, is_called)]
+        members = (each for each in self._members[name, is_called] if self._can_reach(each, path))
+        return Meaning(self.symbols(members) + self._library_member(site), reason)
+
+    def _can_reach(self, declaration: Declaration, path: str) -> bool:
+        """What another source file declares is out of reach, unless this is a header that it may include."""
+        other = declaration.scope.unit.path
+        if other == path or not (is_main_file(other) and is_main_file(path)):
+            return True
+        closure = self._analysis.project.closure
+        return other in closure(path) or path in closure(other)
 
     def qualified(self, site: Site, reason: str, is_type: bool | None = None) -> Meaning:
         """After `T::`: any member of a class or an enum; if the syntax tells, only types or only values."""
@@ -78,7 +88,7 @@ class Guesses:
         name, path = site.token.text, site.scope.unit.path
         libraries = self._analysis.libraries
         library = library_symbol(self._analysis.lookup.library_namespace(site.scope, site.offset), name)
-        everywhere = self._namesakes(name, lambda each: _can_reach(each, path) or not is_context_known)
+        everywhere = self._namesakes(name, lambda each: self._can_reach(each, path) or not is_context_known)
         everywhere += self._locals_nearby(site)
         if not everywhere:
             return Meaning((library,)) if library.scope or standard.is_standard_name(name) else Meaning()
@@ -105,7 +115,7 @@ class Guesses:
         )
 
     def is_context_known(self, site: Site) -> bool:
-        """False in the arguments of a library's macro, and in a class whose bases or name cannot be followed."""
+        """False in the arguments of a library's macro, and in a class whose name cannot be followed."""
         unit = site.scope.unit
         if isinstance(unit, Expansion) and unit.is_rehearsal:
             return False
@@ -137,9 +147,3 @@ def _outermost_function(start: Scope) -> Scope | None:
         function = scope if scope.level is Level.FUNCTION else function
         scope = scope.parent
     return function
-
-
-def _can_reach(declaration: Declaration, path: str) -> bool:
-    """What another source file declares is out of reach, unless this is a header that it may include."""
-    declared_in = declaration.place.path
-    return declared_in == path or not (is_main_file(declared_in) and is_main_file(path))

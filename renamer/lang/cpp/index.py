@@ -31,7 +31,7 @@ class Index:
         self._anywhere: dict[str, list[Declaration]] = {}
         self._in_headers: dict[str, list[Declaration]] = {}
         self._macro_statements: dict[Scope, list[int]] = {}
-        # For the sought names, all declarations are known beforehand, those in macro bodies and fragments too.
+        # All declarations of the sought names are known beforehand, even those in macro bodies.
         self.sought: dict[str, list[Declaration]] = {}
 
     def register(self, name: str, declarations: list[Declaration]) -> None:
@@ -209,7 +209,7 @@ def _word_of(name: str) -> str:
 
 
 def holder_of(declaration: Declaration) -> Scope:
-    """The scope in which a declaration's name is found: past an unscoped enum, and for a friend, its class."""
+    """The scope in which a name is found: outside an unscoped enum, and for a friend, outside its class."""
     scope = declaration.scope.real
     if scope.level is Level.ENUM and scope.owner and not scope.owner.words:
         return scope.owner.scope.real

@@ -41,8 +41,7 @@ class Cpp:
         words = sorted(map(held, names))
         families = Families(binder.analysis)
         for word in words:
-            for declaration in binder.analysis.index.sought.get(word, ()):
-                families.add(declaration)
+            families.add_name(word)
             occurrences += unspelled_uses(binder.analysis, word)
         if families.doubts:
             occurrences = [families.with_doubt(found) for found in occurrences]

@@ -50,6 +50,21 @@ class Libraries:
         """Whether a library in sight may add to a namespace that the repository opens."""
         return any(name.lower() in each.lower() or self._spells(each, name) for each in self._foreign(path))
 
+    def own_namespace(self, name: tuple[str, ...], path: str) -> bool:
+        """Whether a namespace that this file opens is a library's, as its headers' folder or code tells."""
+        top, last = name[0].lower(), name[-1]
+        theirs = [each for each in self._foreign(path) if each.lower().startswith(top + "/")]
+        if not theirs or top in self._own_folders:
+            return False
+        opening = re.compile(rf"(?:\bnamespace\s+(?:\w+::)*|NAMESPACE\w*\(){re.escape(last)}\b")
+        headers = [header for spelling in theirs for header in self._read(spelling) or ()]
+        return len(name) == 1 or not headers or any(map(opening.search, _code_holding(headers, last)))
+
+    @cached_property
+    def _own_folders(self) -> set[str]:
+        folders = {path.rpartition("/")[0].lower() for path in self._project.tree.paths}
+        return {name for folder in folders for name in folder.split("/")}
+
     def have_folder(self, name: str, path: str) -> bool:
         """Whether a library in sight keeps its headers under this name, which is then its namespace too."""
         return any(each.startswith(name + "/") for each in self._seen_from(path))
@@ -67,7 +82,7 @@ class Libraries:
         return filterfalse(is_standard_header, self._seen_from(path))
 
     def declare_virtual(self, method: str, base: str, path: str) -> bool | None:
-        """Whether the library that defines the class `base` has such a virtual method; None if it is unread."""
+        """Whether the library that defines `base` has such a virtual method; None if it is unread."""
         definition = re.compile(rf"\b(?:class|struct)\b[^;{{}}()]*\b{re.escape(base)}\b[^;()]*\{{")
         virtual = re.compile(rf"\bvirtual\b[^;{{}}]*\b{re.escape(method)}\s*\(")
         for spelling in self._foreign(path):

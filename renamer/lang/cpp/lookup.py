@@ -77,6 +77,9 @@ class Lookup:
             found = self._in_scope(name, scope, position, forms)
             if found.declarations or (found.library and scope.level is not Level.CLASS):
                 return found
+            if found != NOT_FOUND and scope.has_body and _fitting(self._index.declared(scope, name), forms):
+                # A using-declaration, from a base that is a library's or is not known.
+                return found._replace(library=found.library or outside())
             if found.library and standard.has_member(found.library, name):
                 return found._replace(is_open=False)
             is_open = is_open or found.is_open or bool(found.library and not found.library.is_wholly_outside)
@@ -112,7 +115,7 @@ class Lookup:
         return NOT_FOUND
 
     def _in_fixture(self, name: str, head: Scope, forms: Forms) -> Found:
-        """A library's macro that heads a body, as `TEST_F(Fixture, name)` does, may derive from its arguments."""
+        """A library's macro that heads a body may derive from an argument, as `TEST_F` does."""
         fixture = self.fixture_of(head)
         return self.member(fixture, name, forms)._replace(library=None) if fixture else NOT_FOUND
 
@@ -132,7 +135,7 @@ class Lookup:
         return None
 
     def enclosing(self, scope: Scope | None, position: int) -> Iterator[tuple[Scope, int]]:
-        """The scopes to search, innermost first, each with a position in its code; the last is a namespace."""
+        """The scopes to search, innermost first, each with a position in it. The last is a namespace."""
         owner: Scope | None = (
             None  # of a definition outside its class, to go on with after its template heads
         )

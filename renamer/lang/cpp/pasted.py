@@ -25,7 +25,7 @@ class PastedNames:
         self._fitting: dict[str, bool] = {}
 
     def occurrences(self, spelling_files: Iterable[str]) -> list[Occurrence]:
-        """A macro such as `a##b` fits any name. A very large tree has its calls sought only in these files."""
+        """`a##b` fits any name, so in a very large tree its calls are sought only in these files."""
         calls = list(self._calls_that_fit())
         if self._project.is_very_large:
             calls += (call for path in spelling_files for call in self._calls_in(path))

@@ -38,7 +38,7 @@ class Preprocessor:
         self._mentions: dict[Macro, frozenset[str]] = {}
 
     def units(self, path: str, offset: int | None = None) -> list[Unit]:
-        """The file, with the `#if` arms that hold `offset`; a fragment once for each scope that includes it."""
+        """The file, with the `#if` arms that hold `offset`; a fragment once for each includer."""
         source = self._project.source(path)
         buffer = source.code if offset is None else source.code_at(offset)
         units = self._units.get((path, buffer))
@@ -95,7 +95,7 @@ class Preprocessor:
         return (Buffer("".join(texts) + code[done:]) if texts else buffer), opened
 
     def _span_that_opens(self, buffer: Buffer, at: Place, name: str) -> tuple[int, int]:
-        """The call of a macro with unpaired braces, or the head of a namespace that a macro names; or zeros."""
+        """The call of a macro with unpaired braces, the head of a namespace that it names, or zeros."""
         macro = self.macro(name, at)
         if macro is None:
             return 0, 0
@@ -158,7 +158,7 @@ class Preprocessor:
         return [self.expand(call, macro) for macro in (None, *others)]
 
     def rehearse(self, macro: Macro, count: int = -1) -> Expansion:
-        """Expand a macro where it is defined, as a block, with a placeholder for each of `count` arguments."""
+        """Expand a macro where it is defined, as a block, with placeholders for `count` arguments."""
         count = len(macro.parameters) if count < 0 else count
         if (macro, count) not in self._rehearsals:
             pieces, expander = self._made_up_call(macro, count)

@@ -68,7 +68,7 @@ class Project:
 
     @cached_property
     def is_very_large(self) -> bool:
-        """Whether its files are not kept in memory, so that each further search costs as much as the first."""
+        """Whether it is too large to keep in memory, so that each search costs as much as the first."""
         return len(self.tree.paths) > _MOST_FILES_SEARCHED_FREELY
 
     def headers_holding(self, word: str) -> list[str]:
@@ -202,7 +202,7 @@ class Project:
         return next((macro for macro in macros if macro.end == directive.end), None)
 
     def users_of(self, macro: Macro) -> list[str]:
-        """The files that may spell a macro's name. One that its own file removes is used there, or in a list."""
+        """The files that may spell a macro's name. A private one is used in its file, or in a list."""
         if _is_private(macro):
             return self.spelling(macro.name, self.closure(macro.path))
         return self.holders([macro.name])

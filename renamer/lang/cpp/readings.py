@@ -154,7 +154,7 @@ class Readings:
         )
 
     def may_declare_at_a_call(self, macro: Macro, at: Place) -> bool:
-        """False if a token of a macro's body is plainly a use, so that the calls need not be found for that."""
+        """False if a token of a macro's body is plainly a use, whatever its calls are."""
         reading = self.rehearsed(macro, at)
         return bool(reading.doubt) or not reading.sites or any(map(_may_be_declared, reading.sites))
 
@@ -226,7 +226,7 @@ def _call_at(site: Site, name: Token) -> Call:
 
 
 def _may_be_declared(site: Site) -> bool:
-    """In a rehearsal: a declarator, an item of a list, or the argument of a macro that the caller supplies."""
+    """In a rehearsal: a declarator, an item of a list, or the argument of a macro that is not known yet."""
     frame = site.frames[-1]
     if site.declaration or (
         len(site.frames) == 1 and frame.at(-1).text not in OPERATOR_WORDS and not _is_lone_call(frame)

@@ -63,13 +63,10 @@ class _StatementReader(DeclarationReader):
                 index += 2
             elif (past := self._skip_macro(tokens, index)) > index:
                 index = past
-                if token_at(tokens, index).text in ("{", "try", "const"):
-                    if (body := index_of(tokens, ("{", "(", ";"), index)) < len(tokens) and tokens[
-                        body
-                    ].text == "{":
-                        head = self._open_macro_head(token, tokens[body], Level.FUNCTION, context)
-                        self.open_body(Level.BLOCK, tokens[body], head)
-                        return None
+                if body := _body_after_macro(tokens, index):
+                    head = self._open_macro_head(token, body, Level.FUNCTION, context)
+                    self.open_body(Level.BLOCK, body, head)
+                    return None
             else:
                 break
         for declaration in self._read_simple(tokens[index:], self.scope, context):
@@ -255,6 +252,11 @@ class _StatementReader(DeclarationReader):
             if is_statement or index_of(clause, ("=", "{", ":" if keyword == "for" else "=")) < len(clause):
                 self.read(clause, scope, scope)
         return scope
+
+
+def _body_after_macro(tokens: Tokens, index: int) -> Token | None:
+    index += token_at(tokens, index).text in ("try", "const")
+    return tokens[index] if token_at(tokens, index).text == "{" else None
 
 
 def _stands_alone(after: Token, beyond: Token) -> bool:

@@ -189,6 +189,10 @@ class Symbols:
             return True
         if symbol.scope[:1] == ("std",) or (symbol.name == "main" and not symbol.scope):
             return True
+        if declaration.form is Form.NAMESPACE:
+            return self._analysis.libraries.own_namespace(
+                (*symbol.scope, symbol.name), declaration.place.path
+            )
         if declaration.is_specialisation:
             return declaration.form is Form.CLASS  # its primary template is not the repository's
         if declaration.form is Form.FORWARD:

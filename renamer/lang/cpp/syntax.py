@@ -58,6 +58,7 @@ class Declarator(NamedTuple):
     end: int  # the index past its parameters and bounds
 
 
+LINKAGE = '"C"'  # among the specifiers
 _POINTERS = frozenset({"*", "^"})
 _DECLARATOR_MARKS = _POINTERS | {"&", "&&", "..."}
 _FUNCTION_SUFFIXES = frozenset(
@@ -146,6 +147,7 @@ def read_specifiers(buffer: Buffer, tokens: Tokens, index: int, own_class: str =
         if token.text in SPECIFIERS:
             words.add(token.text)
             following = token_at(tokens, index + 1).text
+            words.update((LINKAGE,) if following.startswith('"') else ())
             index += 1 + (following.startswith('"') or (token.text == "explicit" and following == "("))
         elif token.text in BUILTIN_TYPES:
             if not (names and names[-1][0][0].text in BUILTIN_TYPES):

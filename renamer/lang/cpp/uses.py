@@ -196,11 +196,13 @@ class Uses:
             if not found.library and self._calls.may_be_a_library_overload(site, found):
                 found = found._replace(library=standard.C_LIBRARY)
             return self._found(site, found._replace(declarations=(*found.declarations, *by_arguments)))
+        if found.library and found.is_open:
+            return self._guesses.qualified(site, "it comes from a base class that is not known")
         if found.library:
             return self._found(site, found)
         if _names_a_test(site):
             return Meaning()
-        return self._guesses.unfound(site, self._guesses.is_context_known(site))
+        return self._guesses.unfound(site, not found.is_open and self._guesses.is_context_known(site))
 
 
 def _forms_of(frame: Frame, previous: Token) -> Forms:
