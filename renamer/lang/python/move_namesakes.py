@@ -3,9 +3,9 @@
 A module called `utils` or `op` has thousands of namesakes, and few of their files have to do with it.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from renamer.lang.layout import name_of
 from renamer.lang.protocol import Hit
 from renamer.lang.python.move_file import MovedNames, Zone, attribute
 from renamer.lang.python.move_map import stem_of_symbol
@@ -14,15 +14,15 @@ from renamer.lang.python.move_text import Imported, Statement, names_of, words_b
 from renamer.model import Kind, Occurrence, Role, Symbol
 
 Meaning = Sequence[Symbol] | None  # None where it takes scopes and types to tell
+_TAKES_A_NAME = rb"attr|patch|import|module|resolve|find_spec|__dict__|vars|globals"
+_REACH = 200  # bytes between such a call and its string
 _ROLES = {Zone.CODE: Role.USE, Zone.PROSE: Role.COMMENT, Zone.STRING: Role.STRING}
 
 
 class Namesakes:
     def __init__(self, file: MovedNames) -> None:
         self._file = file
-        self._is_open = name_of(file.path).startswith("__init__.") or any(
-            not statement.items for statement in file.statements
-        )
+        self._stars = [statement for statement in file.statements if not statement.items]
         self._known: dict[tuple[tuple[str, ...], Zone], Meaning] = {}
         self._in_imports: dict[int, Meaning] = {}
         for statement in file.statements:
@@ -55,12 +55,16 @@ class Namesakes:
         around = data[hit.start - 1 : hit.start] + data[hit.end : hit.end + 1]
         if around == b".(":  # nothing calls a module
             return ()
-        if zone is not Zone.CODE and around[1:] in b"\"'":  # `getattr`, `__all__`, `import_module`
-            return None
+        if zone is not Zone.CODE and around[1:] in b"\"'":
+            before = data[max(hit.start - _REACH, 0) : hit.start]
+            if b"__all__" in data or re.search(_TAKES_A_NAME, before):
+                return None
         words = words_before(data, hit.start, self._file.codec, zone is Zone.CODE)
         start = words[0].start if words else hit.start
         if data[max(start - 80, 0) : start].rstrip().endswith(b".") and zone is not Zone.PROSE:
             return None
+        if names_of(words) in (("self",), ("cls",)) and not any(self._file.bindings(hit.name)):
+            return ()
         key = (*names_of(words), hit.name), zone
         if key not in self._known:
             self._known[key] = self._dotted(*key)
@@ -71,7 +75,8 @@ class Namesakes:
         if zone is Zone.PROSE and b">>> " not in file.data:
             return ()
         heads = [self._imported(statement, item) for statement, item in file.bindings(parts[0])]
-        if self._is_open or (not heads and len(parts) > 1 and zone is not Zone.STRING):
+        heads += self._implicit(parts[0])
+        if not any(heads) and not any(file.bindings(parts[0])) and len(parts) > 1 and zone is not Zone.STRING:
             return None
         if zone is Zone.STRING:
             heads.append(self._module(parts[:1]))
@@ -79,6 +84,15 @@ class Namesakes:
         for part in parts[1:]:
             meaning = meaning and _joined([self._within(symbol, part) for symbol in meaning])
         return meaning
+
+    def _implicit(self, name: str) -> Iterator[Meaning]:
+        """At least what a star import may bind, or a package by importing its own module."""
+        for star in self._stars:
+            holders = self._module(names_of(star.source), star.level)
+            yield holders and self._within(holders[0], name)
+        own = self._file.relocation.before.of(self._file.path)
+        if child := self._file.relocation.before.child(own, name):
+            yield [child.symbol]
 
     def _imported(self, statement: Statement, item: Imported) -> Meaning:
         parts = names_of(item.words)

@@ -80,7 +80,7 @@ def newline_at(data: bytes, offset: int) -> bytes:
 def statements(data: bytes, codec: str) -> Iterator[Statement]:
     """Whatever reads as a whole import statement, in code or not."""
     done = 0
-    for keyword in _KEYWORD.finditer(data):
+    for keyword in _keywords(data):
         start = keyword.start() - (data[keyword.start() - 1 : keyword.end()] == b"cimport")
         match = _STATEMENT.match(data, start) if start >= done else None
         if not match or not _CLOSES_STATEMENT.match(data, match.end()):
@@ -88,6 +88,17 @@ def statements(data: bytes, codec: str) -> Iterator[Statement]:
         if _OPENS_STATEMENT.search(data[line_start(data, start) : start].lstrip(b"\f")[-40:]):
             done = match.end()
             yield _statement(match, codec)
+
+
+def _keywords(data: bytes) -> Iterator[re.Match[bytes]]:
+    """Each `from` and `import` on the lines that hold an `import`, which a plain search finds far sooner."""
+    end = 0
+    while (found := data.find(b"import", end)) >= 0:
+        start = line_start(data, found)
+        while start > end and data[max(start - 3, 0) : start].rstrip().endswith(b"\\"):
+            start = line_start(data, start - 1)
+        start, end = max(start, end), line_end(data, found)
+        yield from _KEYWORD.finditer(data, start, end)
 
 
 def _statement(match: re.Match[bytes], codec: str) -> Statement:
