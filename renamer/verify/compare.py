@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from renamer.verify.listing import HOST, Definition, Listing
@@ -110,24 +110,25 @@ def _same_code(name: str, before: Definition, after: Definition) -> bool:
     return bool(_LITERAL_LENGTH.search(name)) or growth.issuperset(steps)
 
 
-def lost_definitions(units: Sequence[tuple[Listing, Listing]], spellings: Spellings) -> dict[int, list[str]]:
-    """What a linker would miss: by unit, the symbols that another of `units` no longer defines for it."""
-    defined_before = {each.name for before, _ in units for each in before.parts[HOST]}
-    defined_after = {each.name for _, after in units for each in after.parts[HOST]}
-    lost = {}
-    for index, (before, after) in enumerate(units):
-        supplied = Counter(
-            spellings.name(before.readable[s]) for s in _imports(before) if s in defined_before
-        )
-        kept = Counter(spellings.name(after.readable[s]) for s in _imports(after) if s in defined_after)
-        missing = (after.readable[symbol] for symbol in _imports(after) if symbol not in defined_after)
-        if names := [name for name in missing if supplied[spellings.name(name)] > kept[spellings.name(name)]]:
-            lost[index] = names
-    return lost
+def lost_definitions(units: Iterable[tuple[Listing, Listing]], spellings: Spellings) -> Iterator[list[str]]:
+    """What a linker would miss: for each unit, the symbols that another no longer defines for it."""
+    defined_before, defined_after, imports = set[str](), set[str](), []
+    for before, after in units:
+        defined_before.update(each.name for each in before.parts[HOST])
+        defined_after.update(each.name for each in after.parts[HOST])
+        imports.append((_imports(before), _imports(after)))
+    for old, new in imports:
+        supplied = Counter(spellings.name(name) for symbol, name in old.items() if symbol in defined_before)
+        supplied -= Counter(spellings.name(name) for symbol, name in new.items() if symbol in defined_after)
+        yield [
+            name
+            for symbol, name in new.items()
+            if symbol not in defined_after and supplied[spellings.name(name)]
+        ]
 
 
-def _imports(listing: Listing) -> Iterable[str]:
+def _imports(listing: Listing) -> dict[str, str]:
+    """The symbols that a unit uses and does not define, each with its readable name."""
     own = {each.name for each in listing.parts[HOST]}
-    return dict.fromkeys(
-        symbol for each in listing.parts[HOST] for symbol in each.symbols if symbol not in own
-    )
+    used = (symbol for each in listing.parts[HOST] for symbol in each.symbols)
+    return {symbol: listing.readable[symbol] for symbol in used if symbol not in own}

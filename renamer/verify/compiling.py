@@ -1,6 +1,5 @@
 """Compiling one unit to a listing, and remembering the "before" results."""
 
-import gzip
 import json
 import os
 import re
@@ -13,7 +12,7 @@ from typing import NamedTuple
 
 from renamer.lang.layout import name_of
 from renamer.repo.tree import Tree
-from renamer.verify.listing import Definition, Listing, read_listing
+from renamer.verify.listing import read_listing
 from renamer.verify.processes import Processes
 from renamer.verify.scratch import Scratch, digest
 from renamer.verify.toolchain import find_nvcc, which
@@ -40,7 +39,7 @@ _FORMAT = digest(Path(__file__).with_name("listing.py").read_bytes())
 
 
 class Compiled(NamedTuple):
-    listing: Listing | None
+    listing: bytes  # packed; empty if it does not compile
     output: str = ""
     optimised: bool = False  # it does not compile at -O0
     reused: bool = False
@@ -60,16 +59,16 @@ class Compiler:
         program = self.program(unit) or ""
         kept = self._scratch.listings / digest(unit._replace(launcher=()))
         recipe = [_FORMAT, program, os.stat(program).st_mtime_ns]
-        with suppress(OSError, EOFError, ValueError):
-            known_recipe, inputs, optimised, parts, readable = json.loads(gzip.decompress(kept.read_bytes()))
-            if known_recipe == recipe and inputs == self._state(list(inputs)):
-                parts = {part: [Definition(*each) for each in found] for part, found in parts.items()}
-                return Compiled(Listing(parts, readable), optimised=optimised, reused=True)
+        with suppress(OSError, ValueError):
+            record, _, listing = kept.read_bytes().partition(b"\n")
+            known_recipe, inputs, optimised, size = json.loads(record)
+            if (known_recipe, size) == (recipe, len(listing)) and inputs == self._state(list(inputs)):
+                return Compiled(listing, optimised=optimised, reused=True)
         for optimised in (False, True):
             compiled, read = self._compile(unit, optimised, ())
-            if compiled.listing:
-                record = json.dumps([recipe, self._state(read), optimised, *compiled.listing])
-                kept.write_bytes(gzip.compress(record.encode(), compresslevel=1))
+            if listing := compiled.listing:
+                record = json.dumps([recipe, self._state(read), optimised, len(listing)]).encode()
+                kept.write_bytes(record + b"\n" + listing)
                 break
         return compiled
 
@@ -102,9 +101,9 @@ class Compiler:
             command = [*self._command(unit, optimised, folder), *extra, unit.file]
             done = self._processes.run(command, directory)
             if done.status or not (folder / "host.s").exists():
-                return Compiled(None, done.output, optimised), []
+                return Compiled(b"", done.output, optimised), []
             ptx = [_text(file) for file in sorted(folder.glob("*.ptx"))]
-            listing = read_listing(_text(folder / "host.s"), ptx, demangle)
+            listing = read_listing(_text(folder / "host.s"), ptx, demangle).packed()
             words = _DEPENDENCY.findall(_text(folder / "inputs.d"))
             paths = (os.path.join(directory, re.sub(r"\\([ #])|\$(\$)", r"\1\2", word)) for word in words)
             inputs = [path for path in paths if os.path.isfile(path) and not path.startswith(name)]

@@ -1,5 +1,7 @@
 """Host assembly and PTX, reduced to definitions that do not depend on numbering, layout or mangling."""
 
+import gzip
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -57,6 +59,17 @@ class Listing(NamedTuple):
 
     parts: Mapping[str, Sequence[Definition]]  # by "host" or the PTX target
     readable: Mapping[str, str]  # each symbol, demangled
+
+    def packed(self) -> bytes:
+        """Small enough to hold for thousands of units."""
+        return gzip.compress(json.dumps(self).encode(), compresslevel=1)
+
+    @staticmethod
+    def unpacked(data: bytes) -> "Listing":
+        parts, readable = json.loads(gzip.decompress(data))
+        return Listing(
+            {part: [Definition(*each) for each in found] for part, found in parts.items()}, readable
+        )
 
 
 HOST = "host"

@@ -12,6 +12,7 @@ from renamer.verify.building import Built
 from renamer.verify.changes import changes_of
 from renamer.verify.compare import compare, lost_definitions
 from renamer.verify.compiling import Compiled, Compiler
+from renamer.verify.listing import Listing
 from renamer.verify.methods import Job
 from renamer.verify.problems import Blame
 from renamer.verify.processes import Processes
@@ -126,7 +127,9 @@ class SameCode:
         if not old.listing or not new.listing:
             problems, output = self._blame.problems(new.output), self._blame.tail(new.output)
             return Check(pair.path, Outcome.FAILED, "no longer compiles", (), problems, output)
-        functions, expected = compare(old.listing, new.listing, self._spellings)
+        functions, expected = compare(
+            Listing.unpacked(old.listing), Listing.unpacked(new.listing), self._spellings
+        )
         if functions:
             return Check(pair.path, Outcome.DIFFERENT, "the generated code is not the same", functions)
         return Check(pair.path, Outcome.EXPECTED_TEXT if expected else Outcome.IDENTICAL, ", ".join(expected))
@@ -154,14 +157,14 @@ class SameCode:
         }
 
     def _link(self, olds: dict[_Pair, Compiled], news: dict[_Pair, Compiled]) -> Iterator[Check]:
-        listings = {
-            pair: (old, new) for pair in news if (old := olds[pair].listing) and (new := news[pair].listing)
-        }
-        lost = lost_definitions(list(listings.values()), self._spellings)
+        listings = (
+            (Listing.unpacked(olds[pair].listing), Listing.unpacked(new.listing))
+            for pair, new in news.items()
+        )
         problems = tuple(
             self._blame.problem(pair.path, 0, f"undefined reference to `{name}`")
-            for index, pair in enumerate(listings)
-            for name in lost.get(index, ())
+            for pair, lost in zip(news, lost_definitions(listings, self._spellings), strict=True)
+            for name in lost
         )
         if problems:
             yield Check("link", Outcome.FAILED, "a use and its definition no longer agree", problems=problems)
