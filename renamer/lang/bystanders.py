@@ -2,8 +2,7 @@
 
 from bisect import bisect_right
 
-from renamer.lang.bindings.link import PYTHON_IN_CPP as PYTHON_IN_CPP
-from renamer.lang.bindings.link import _SOURCE_IN_PYTHON as SOURCE_IN_PYTHON
+from renamer.lang.bindings.link import PYTHON_IN_CPP, SOURCE_IN_PYTHON
 from renamer.lang.filetypes import language_of
 from renamer.lang.protocol import Facts, Language, Sought
 from renamer.model import Kind, Occurrence, Role

@@ -9,7 +9,7 @@ from renamer.model import Role
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
-_SOURCE_IN_PYTHON = (
+SOURCE_IN_PYTHON = (
     *(b"__global__", b"__device__", b"__kernel", b"cdef(", b"set_source(", b"load_inline("),
     *(b"ElementwiseKernel(", b"ReductionKernel("),
 )
@@ -23,7 +23,7 @@ _QUOTING_MACROS = (b"PYBIND11_", b"NB_OVERRIDE", b"NB_MODULE", b"TORCH_LIBRARY")
 
 def link(tree: Tree, rules: Rules, sought: Sought, facts: Facts) -> Facts:
     border = Border(tree, rules, sought, facts)
-    hosts = border.with_strings("python", _SOURCE_IN_PYTHON) + border.with_strings("cpp", _SOURCE_IN_CPP)
+    hosts = border.with_strings("python", SOURCE_IN_PYTHON) + border.with_strings("cpp", _SOURCE_IN_CPP)
     if hosts:
         from renamer.lang.bindings.embedded import bind_embedded
 
