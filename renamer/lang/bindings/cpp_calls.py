@@ -1,11 +1,23 @@
 """The calls around a place in C++, as tokens. Binding libraries are read by the shape of their calls."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from renamer.lang.cpp.buffer import ANGLES, GROUPS, Token, Tokens, index_of, split, token_at, word_offsets
+from renamer.lang.cpp.buffer import (
+    ANGLES,
+    GROUPS,
+    Buffer,
+    Token,
+    Tokens,
+    index_of,
+    split,
+    token_at,
+    word_offsets,
+)
 from renamer.lang.cpp.lexer import RegionKind
 from renamer.lang.cpp.literals import value_span
 from renamer.lang.cpp.source import Source, source_of
@@ -15,14 +27,29 @@ from renamer.repo.tree import Tree
 _START = attrgetter("start")
 
 
+class Run(NamedTuple):
+    """The tokens within one pair of brackets, or outside all."""
+
+    buffer: Buffer
+    start: int
+    end: int
+
+    def within(self, group: Token) -> "Run":
+        return Run(self.buffer, group.start + 1, group.end - 1)
+
+
 class Cursor(NamedTuple):
     """One token, with the way out to the top of its file."""
 
     path: str
     source: Source
-    tokens: Tokens
+    run: "Run"
     position: int
     outer: "Cursor | None"  # at the group that holds these tokens
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.run.buffer.tokens(self.run.start, self.run.end)
 
     @property
     def token(self) -> Token:
@@ -37,11 +64,9 @@ class Cursor(NamedTuple):
 
     def arguments(self) -> list["Cursor"]:
         """The last token of each item in this group."""
-        start = self.token.start
-        buffer = self.source.text if self.source.directive_at(start) else self.source.code_at(start)
-        inner = buffer.inside(self.token)
+        run, inner = self.run.within(self.token), self.run.buffer.inside(self.token)
         ends = [index for index, token in enumerate([*inner, None]) if token is None or token.text == ","]
-        return [Cursor(self.path, self.source, inner, end - 1, self) for end in ends] if inner else []
+        return [Cursor(self.path, self.source, run, end - 1, self) for end in ends] if inner else []
 
     def argument(self, index: int) -> "Cursor | None":
         arguments = self.arguments()
@@ -98,11 +123,9 @@ class Cursor(NamedTuple):
     def definition(self) -> "Cursor | None":
         """At a variable: the last token of its initialiser, or its name among a function's parameters."""
         for level in self.outward():
-            for index in range(level.position - 1, 0, -1):
-                if level.tokens[index].text == self.text and (
-                    value := _initialiser(level._replace(position=index))
-                ):
-                    return value
+            definitions = _initialisers(level.run).get(self.text, [])
+            if count := bisect_left(definitions, (level.position, 0)):
+                return level._replace(position=definitions[count - 1][1])
             if level.outer and level.outer.text == "{" and (parameters := _parameters_before(level.outer)):
                 for parameter in parameters.arguments():
                     if parameter.text == self.text:
@@ -110,14 +133,18 @@ class Cursor(NamedTuple):
         return None
 
 
-def _initialiser(name: Cursor) -> Cursor | None:
-    before, after = name.step(-1), name.step(1)
-    if not (before.token.is_word or before.text in (ANGLES, "&", "*")) or before.text == "return":
-        return None
-    after = after.step(1) if after.text == "[" else after
-    if after.text == "=":
-        return name._replace(position=index_of(name.tokens, (";",), name.position) - 1)
-    return after if after.text in ("(", "{") else None
+@lru_cache(maxsize=1024)
+def _initialisers(run: Run) -> dict[str, list[tuple[int, int]]]:
+    """For each variable that a run declares: the indexes of its name and of its initialiser's last token."""
+    tokens = run.buffer.tokens(run.start, run.end)
+    found: dict[str, list[tuple[int, int]]] = {}
+    for index, (before, name) in enumerate(pairwise(tokens), 1):
+        if name.is_word and (before.is_word or before.text in (ANGLES, "&", "*")) and before.text != "return":
+            after = index + 1 + (token_at(tokens, index + 1).text == "[")
+            if (mark := token_at(tokens, after).text) in ("=", "(", "{"):
+                last = index_of(tokens, (";",), after) - 1 if mark == "=" else after
+                found.setdefault(name.text, []).append((index, last))
+    return found
 
 
 def _parameters_before(body: Cursor) -> Cursor | None:
@@ -150,13 +177,13 @@ def _cursor(path: str, source: Source, offset: int) -> Cursor:
     mask = source.mask_at(offset)
     offset = mask.start if mask else offset
     if directive := source.directive_at(offset):
-        buffer, tokens = source.text, source.text.tokens(directive.rest, directive.end)
+        run = Run(source.text, directive.rest, directive.end)
     else:
-        buffer = source.code_at(offset)
-        tokens = buffer.tokens(0, len(buffer.code))
+        run = Run(source.code_at(offset), 0, len(source.data))
     cursor = None
     while True:
-        cursor = Cursor(path, source, tokens, bisect_right(tokens, offset, key=_START) - 1, cursor)
+        position = bisect_right(run.buffer.tokens(run.start, run.end), offset, key=_START) - 1
+        cursor = Cursor(path, source, run, position, cursor)
         if cursor.text not in GROUPS or not cursor.token.start < offset < cursor.token.end:
             return cursor
-        tokens = buffer.inside(cursor.token)
+        run = run.within(cursor.token)

@@ -1,9 +1,10 @@
 """Which declarations have C linkage, and so can be found by name in a compiled library."""
 
 import re
-from functools import cached_property
+from bisect import bisect_left
+from functools import cached_property, lru_cache
 
-from renamer.lang.cpp.buffer import Token, Tokens, token_at
+from renamer.lang.cpp.buffer import Buffer, Token, Tokens, token_at
 from renamer.lang.cpp.macros import read_macros
 from renamer.lang.cpp.scopes import Level, Scope, Unit
 from renamer.lang.cpp.sites import Site, locate
@@ -25,13 +26,25 @@ def is_local(scope: Scope | None) -> bool:
 def site_at(tree: Tree, path: str, start: int) -> Site:
     """What is written at a place, read from its file alone."""
     code = source_of(tree.read(path)).code_at(start)
-    return locate(Unit(code, path, Level.NAMESPACE, None, 0), start)
+    return locate(unit_of(code), start)
+
+
+@lru_cache(maxsize=256)
+def unit_of(code: Buffer) -> Unit:
+    return Unit(code, "", Level.NAMESPACE, None, 0)
+
+
+@lru_cache(maxsize=256)
+def _macro_braces(code: Buffer) -> list[int]:
+    """Where macros stand that open and close `extern "C"`, in turn."""
+    return [match.start() for match in _OPENS_OR_CLOSES.finditer(code.code)]
 
 
 class Linkage:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._macros: dict[str, bool] = {}
+        self._c_headers: dict[str, bool] = {}
 
     def is_extern_c(self, path: str, start: int) -> bool:
         """Whether the declaration at this place, or a block around it, says so."""
@@ -47,17 +60,17 @@ class Linkage:
             if re.search(r'extern\s*" "\s*\{$', code[max(scope.start - 200, 0) : scope.start]):
                 return True
             scope = scope.parent
-        marks = _OPENS_OR_CLOSES.findall(code, 0, start)  # macros that stand for the braces
-        return len(marks) % 2 == 1
+        return bisect_left(_macro_braces(site.scope.unit.buffer), start) % 2 == 1
 
     def is_c_file(self, path: str) -> bool:
         """Whether a C compiler may read it."""
         if suffix(path) != "h":
             return suffix(path) in ("c", "cl")
-        source = source_of(self._tree.read(path))
-        if re.search(r"\b(?:namespace|class|template|constexpr)\b|::", source.code.code):
-            return False
-        return b"__cplusplus" in source.data or self._has_c_sources
+        if path not in self._c_headers:
+            source = source_of(self._tree.read(path))
+            is_plain = not re.search(r"\b(?:namespace|class|template|constexpr)\b|::", source.code.code)
+            self._c_headers[path] = is_plain and (b"__cplusplus" in source.data or self._has_c_sources)
+        return self._c_headers[path]
 
     def specifier_end(self, tokens: Tokens) -> int:
         """The offset past the `extern "C"` among these tokens, or past the macro for it; -1 without one."""

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from renamer.lang.cpp.buffer import ANGLES, Buffer, Token, Tokens
 from renamer.lang.cpp.lexer import Region, RegionKind, regions
+from renamer.lang.cpp.linkage import unit_of
 from renamer.lang.cpp.macros import read_macros
-from renamer.lang.cpp.scopes import Form, Level, Scope, Unit
+from renamer.lang.cpp.scopes import Form, Level, Scope
 from renamer.lang.cpp.sites import Site, locate
 from renamer.lang.cpp.source import Source, source_of
 from renamer.lang.cpp.words import shown
@@ -20,7 +21,6 @@ _TAKES_NO_VALUE = ("_Pragma", "asm", "__asm__")
 def literals(data: bytes, value: bytes) -> list[Literal]:
     """The literals in code and in macro bodies whose whole value is spelled `value`."""
     source = source_of(data)
-    units: dict[Buffer, Unit] = {}
     found: list[Literal] = []
     for region in regions(data):
         if region.kind is not RegionKind.STRING or data[slice(*value_span(data, region))] != value:
@@ -30,9 +30,9 @@ def literals(data: bytes, value: bytes) -> list[Literal]:
         if source.directive_at(region.start):
             found += _in_macro(source, region)
         else:
-            code = source.code_at(region.start)
-            unit = units.get(code) or units.setdefault(code, Unit(code, "", Level.NAMESPACE, None, 0))
-            found.append(_describe(source, region, locate(unit, region.start)))
+            found.append(
+                _describe(source, region, locate(unit_of(source.code_at(region.start)), region.start))
+            )
     return found
 
 
@@ -68,7 +68,7 @@ def _in_macro(source: Source, string: Region) -> Iterator[Literal]:
             if macro.body_start <= string.start < macro.end:
                 body = source.text.code[macro.body_start : macro.end]
                 pasted = Buffer(_PASTE.sub(lambda paste: "$" * len(paste[0]), body))
-                site = locate(Unit(pasted, "", Level.NAMESPACE, None, 0), string.start - macro.body_start)
+                site = locate(unit_of(pasted), string.start - macro.body_start)
                 literal = _describe(source, string, site)
                 yield literal._replace(
                     function=re.sub(r"\$+", "##", literal.function),
