@@ -233,3 +233,19 @@ def test_an_impossible_alias_is_refused(tmp_path, source, rules, reason):
     plan = plan_for(tmp_path, *({"symbol": old, "to": new} for old, new in rules))
 
     assert plan.conflicts and all(reason in conflict.reason for conflict in plan.conflicts)
+
+
+def test_words_alias_a_module_and_what_it_declares_at_once(tmp_path):
+    source = (
+        "from __future__ import annotations\n\n\nclass JobQueue:\n    __slots__ = ('last_job',)\n\n"
+        "    class JobInfo:\n        job_kind = 1\n\n    async def next_job(self):\n        job = 1\n        return job\n"
+    )
+    write_files(tmp_path, {"kit/__init__.py": "", "kit/job_queue.py": source})
+
+    rename(tmp_path, {"words": "job", "to": "task"})
+
+    assert_deprecated(
+        tmp_path,
+        "import asyncio; from kit.job_queue import JobQueue as Q; q = Q(); q.last_job = 1; "
+        "assert q.last_task == asyncio.run(q.next_job()) == Q.JobInfo.job_kind",
+    )

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from renamer.lang.python.language import Python
 
 _DEFINITIONS = ("function_definition", "class_definition")
+_PREAMBLE = ("comment", "import_statement", "import_from_statement", "future_import_statement")
 _MAIN_GUARD = re.compile(rb"""(?m)^if __name__ == ["']__main__["']""")
 _TESTS = re.compile(rb"(?m)^(?:(?:async )?def test|class Test)")
 _LISTS_EXPORTS = re.compile(rb"(?m)^__all__\b")
@@ -267,9 +268,6 @@ class _Writer:
         self.result.conflicts.append(
             Finding(path, start, rename.symbol.name, reason, rename.rule, "alias", fix=fix)
         )
-
-
-_PREAMBLE = ("comment", "import_statement", "import_from_statement", "future_import_statement")
 
 
 def _is_docstring(node: Node) -> bool:

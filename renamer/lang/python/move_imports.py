@@ -158,7 +158,7 @@ class _Import:
         relocation, path = self.relocation, self.file.path
         if not old.level or path not in relocation.files:
             return False
-        parts = old.parts or names_of(self.statement.items[0].words) if self.statement.items else old.parts
+        parts = old.parts or tuple(item.words[0].name for item in self.statement.items[:1])
         if relocation.before.resolve(parts, path, old.level):
             return False
         if not old.parts and parts and attribute(self.file.python, relocation.module(base.stem), parts[0]):

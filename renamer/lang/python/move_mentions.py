@@ -15,7 +15,7 @@ from renamer.lang.python.move_text import Word, names_of, words_after, words_bef
 from renamer.lang.python.move_uses import bound_modules, follow_chain
 from renamer.model import Edit, Role
 
-# What stands before the name of a module, or of something within one.
+# What stands before the name of a module, or of something within one. Each is compiled on use.
 _BEFORE_MODULE = rb"""(?x)(?:
       (?:python|pypy|PYTHON|Python|coverage\ run|torchrun|pdb|cProfile)[^\n|;&]*?\s-m\s*["']?
     | ["']-m["']\s*,\s*["'] | --(?:cov|pyargs)[=\ ] | \[mypy-
@@ -43,8 +43,6 @@ _FILE_SUFFIX = (
     r"py[icx]?|pxd|[ch](?:pp)?|cc|cuh?|s?o|dll|md|rst|txt|html|json|toml|ya?ml|cfg|ini|sh|cmake"
     r"|egg|git|png|svg|zip|tar|whl|log|js|rs|go|java|com|org|io|net"
 )
-
-
 _OF_EVERY_MODULE = ("__file__", "__path__", "__all__", "__version__")
 
 
