@@ -42,7 +42,7 @@ class Binder:
         self.analysis = analysis
         self._project = analysis.project
         self.readings = Readings(analysis)
-        self.macro_names = MacroNames(analysis.project)
+        self.macro_names = MacroNames(analysis)
         self.uses = Uses(analysis)
         self._read: dict[Place, Reading] = {}
         self._sole: dict[str, SoleSymbol | None] = {}

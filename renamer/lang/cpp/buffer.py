@@ -1,6 +1,7 @@
 """Code without its comments, read as tokens on demand. A bracketed group is one token until it is entered."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +18,9 @@ _TOKEN = re.compile(rf"{LITERAL}|({_OPERATOR_NAME})|({WORD.pattern})|{PUNCTUATOR
 _NEXT = re.compile(rf"\s*+({LETTER}++|::|->|\.\.\.|&&|==|<<|.|)", re.ASCII)
 _PREVIOUS = re.compile(rf"\s*+({LETTER}++|::|>-|\.\.\.|&&|.|)", re.ASCII)  # on the reversed code
 _BRACKET = re.compile(r"[][(){}]")
+_OPENING = re.compile(r"[\[({]")
+_COMMA_OR_OPENING = re.compile(r"[\[({,]")
+_LONG_LIST = 8000  # bytes
 _OPENER = {")": "(", "]": "[", "}": "{"}
 
 
@@ -57,6 +61,7 @@ class Buffer:
     def __init__(self, code: str) -> None:
         self.code = code
         self._tokens: dict[tuple[int, int], list[Token]] = {}
+        self._cuts: dict[Token, list[int]] = {}
         self._flaws: list[tuple[int, int]] = []
 
     @cached_property
@@ -89,6 +94,33 @@ class Buffer:
     def inside(self, group: Token) -> list[Token]:
         return self.tokens(group.start + 1, group.end - 1)
 
+    def around(self, group: Token, offset: int) -> list[Token]:
+        """The tokens in a group; of a very long list, only the items near `offset`."""
+        if group.end - group.start < _LONG_LIST or group.text != "{":
+            return self.inside(group)
+        if group not in self._cuts:
+            self._cuts[group] = list(self._cut(group.start + 1, group.end - 1))
+        cuts = self._cuts[group]
+        index = min(bisect_right(cuts, offset), len(cuts) - 1)
+        return self.tokens(cuts[index - 1], cuts[index])
+
+    def _cut(self, position: int, end: int) -> Iterator[int]:
+        """Offsets past some of the commas of a list. A block has none."""
+        yield position
+        due = position + _LONG_LIST if self.code.find(";", position, end) < 0 else end
+        while due < end:
+            bracket = _OPENING.search(self.code, position, due)
+            if bracket is None and (comma := _COMMA_OR_OPENING.search(self.code, max(position, due), end)):
+                if comma[0] == ",":
+                    position, due = comma.end(), comma.end() + _LONG_LIST
+                    yield position
+                    continue
+                bracket = comma
+            if bracket is None:
+                break
+            position = self.group_ends[bracket.start()]
+        yield end
+
     def tokens(self, start: int, end: int) -> list[Token]:
         tokens = self._tokens.get((start, end))
         if tokens is None:
@@ -115,6 +147,7 @@ class Buffer:
             elif text == ">":
                 opening = angles.pop()
                 text, start = ANGLES, tokens[opening].start
+                self._tokens[start + 1, position - 1] = tokens[opening + 1 :]
                 del tokens[opening:]
             elif text == ";" or (text in ("&&", "||", "?") and self._compares(tokens, angles[-1])):
                 angles.clear()

@@ -1,12 +1,14 @@
 """Names that are macros, or a macro's parameters."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 from renamer.lang.cpp import standard
+from renamer.lang.cpp.analysis import Analysis
 from renamer.lang.cpp.macros import Macro
 from renamer.lang.cpp.meaning import Meaning
-from renamer.lang.cpp.project import Project, is_main_file
+from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.source import Directive
 from renamer.lang.cpp.symbols import library_symbol, macro_symbol
 from renamer.lang.cpp.words import held, shown
@@ -18,8 +20,8 @@ _SET_BY_COMPILERS = re.compile(r"_\w+|WIN32|WIN64|linux|unix|defined|CUDA\w*_VER
 
 
 class MacroNames:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._project = analysis, analysis.project
         self._defined: dict[str, list[Macro]] = {}
         self._tested: dict[str, list[str]] = {}  # the files that test each name
         self._of_the_build: dict[str, Symbol] = {}
@@ -58,7 +60,8 @@ class MacroNames:
         word, at = held(hit.name), Place(path, hit.start)
         if macro := self._project.macro_around(at):
             if macro.start == hit.start:
-                return Meaning((macro_symbol(macro),), declares=True)
+                doubt = f"it stands in for the system's `{hit.name}`" if self._stands_in(macro) else ""
+                return Meaning((macro_symbol(macro),), doubt=doubt, declares=True)
             symbol = Symbol("cpp", (shown(macro.name),), hit.name, Kind.PARAMETER, f"{path}:{macro.start}")
             return Meaning((symbol,), declares=hit.start < macro.body_start)
         if word in self._defined:
@@ -70,12 +73,22 @@ class MacroNames:
             return Meaning((symbol,), declares=not symbol.outside and b"if" in directive.name)
         return Meaning()
 
+    def _stands_in(self, macro: Macro) -> bool:
+        """Whether it is defined only for some platforms, and a system header defines it for the others."""
+        if not all(each.source.is_conditional(each.start) for each in self._defined[macro.name]):
+            return False
+        directives = macro.source.directives
+        test = directives[bisect_left(directives, (macro.start,)) - 2]
+        if macro.name in macro.source.text.code[test.rest : test.end]:
+            return False  # renamed, its own test would always define it
+        return self._analysis.libraries.declare(
+            macro.name, rf"#\s*define\s+{re.escape(macro.name)}\b", macro.path
+        )
+
     def _set_elsewhere(self, word: str) -> Symbol:
         """A macro that no source defines is the build's, unless a compiler or a library provides it."""
         if word not in self._of_the_build:
-            from renamer.lang.cpp.libraries import Libraries
-
-            libraries, paths = Libraries(self._project), dict.fromkeys(self._tested[word])
+            libraries, paths = self._analysis.libraries, dict.fromkeys(self._tested[word])
             is_outside = _SET_BY_COMPILERS.fullmatch(word) or word in standard.MACROS
             if is_outside or any(libraries.provide(word, path) for path in paths):
                 self._of_the_build[word] = library_symbol((), word, Kind.MACRO)

@@ -77,11 +77,20 @@ class Guesses:
         return (library_symbol((), name),) if is_possible else ()
 
     def missing_from(self, site: Site, qualifier: tuple[str, ...]) -> Meaning:
-        """A namespace of the repository's lacks it: it is generated, or a macro hides some scope."""
-        name = site.token.text
-        near = self._namesakes(name, lambda each: holder_of(each).level is Level.NAMESPACE)
+        """A namespace of the repository's lacks it: it is generated, or its scope was not seen aright."""
+
+        def may_be_within(member: Declaration) -> bool:
+            unit = member.scope.unit
+            # A header may be included within a namespace, and a macro may open one.
+            is_unsure = not is_main_file(unit.path) or self._analysis.preprocessor.may_hide_namespaces(
+                unit.path
+            )
+            is_near = member.scope.namespace[-1:] == qualifier[-1:] or unit.buffer.is_flawed(member.start)
+            return holder_of(member).level is Level.NAMESPACE and (is_unsure or is_near)
+
+        near = self._namesakes(site.token.text, may_be_within)
         reason = f"`{'::'.join(qualifier)}` was not found to declare it" if near else ""
-        return Meaning((*near, library_symbol(qualifier, name)), reason)
+        return Meaning((*near, library_symbol(qualifier, site.token.text)), reason)
 
     def unfound(self, site: Site, is_context_known: bool) -> Meaning:
         """An unqualified name that no scope around it declares."""

@@ -31,6 +31,7 @@ _CHARACTER = rb"'" + _NO_DIGIT_SEPARATOR + rb"(?:[^'\n\\]|\\.){1,80}+'"
 _MASKED = b"|".join((_COMMENT, _STRING, _CHARACTER))
 _IN_CODE = re.compile(_MASKED + rb"|#(?:[ \t]*+include[ \t]*+<[^>\n]{0,300}+)?[^\n\\/\"']*+", re.DOTALL)
 _IN_DIRECTIVE = re.compile(_MASKED + rb"|\\\r?\n|\n", re.DOTALL)
+_LONE_RETURN = re.compile(rb"\r(?!\n)")  # ends a line, for a compiler
 _KINDS = {ord("/"): RegionKind.COMMENT, ord('"'): RegionKind.STRING, ord("'"): RegionKind.CHARACTER}
 _NEWLINE = ord("\n")
 
@@ -38,6 +39,8 @@ _NEWLINE = ord("\n")
 @lru_cache(maxsize=256)
 def regions(data: bytes) -> list[Region]:
     """All regions, by their start. A directive comes before the comments and literals within it."""
+    if b"\r" in data:
+        data = _LONE_RETURN.sub(b"\n", data)
     found: list[Region] = []
     position = 0
     search = _IN_CODE.search

@@ -25,6 +25,7 @@ class Libraries:
         self._project = project
         self._headers: dict[str, list[str] | None] = {}
         self._seen: dict[str, list[str]] = {}
+        self._shared: dict[tuple[str, str], bool] = {}
         self._spelled: dict[tuple[str, str], bool] = {}
 
     def spell(self, word: str, path: str) -> bool | None:
@@ -37,18 +38,17 @@ class Libraries:
         return any(self._spells(spelling, word) for spelling in self._seen_from(path))
 
     def declare(self, word: str, pattern: str, path: str) -> bool:
-        """Whether an installed C header in sight of this file holds the word in such a declaration."""
-        headers = [
-            header
-            for each in self._seen_from(path)
-            if each.endswith(".h")
-            for header in self._read(each) or ()
-        ]
+        """Whether an installed header in sight of this file holds the word in such a declaration."""
+        headers = [header for each in self._seen_from(path) for header in self._read(each) or ()]
         return any(map(re.compile(pattern).search, _code_holding(sorted(set(headers)), word)))
 
     def share_namespace(self, name: str, path: str) -> bool:
         """Whether a library in sight may add to a namespace that the repository opens."""
-        return any(name.lower() in each.lower() or self._spells(each, name) for each in self._foreign(path))
+        if (name, path) not in self._shared:
+            spellings = list(self._foreign(path))
+            is_named = any(name.lower() in each.lower() for each in spellings)
+            self._shared[name, path] = is_named or any(self._spells(each, name) for each in spellings)
+        return self._shared[name, path]
 
     def own_namespace(self, name: tuple[str, ...], path: str) -> bool:
         """Whether a namespace that this file opens is a library's, as its headers' folder or code tells."""
@@ -105,23 +105,22 @@ class Libraries:
     def _read(self, spelling: str) -> list[str] | None:
         """The files of a header and of all that it includes. Only a standard one leads to standard ones."""
         if spelling not in self._headers:
-            first = self._find(spelling, ())
-            found = [first] if first else []
+            found = self._find(spelling)
             seen = set(found)
             for header in found:
                 for name in _includes_of(header):
                     if not is_standard_header(spelling) and is_standard_header(name):
                         continue
-                    other = self._find(name, (os.path.dirname(header),))
-                    if other and other not in seen and len(found) <= _MOST_HEADERS:
-                        seen.add(other)
-                        found.append(other)
+                    others = [each for each in self._find(name, os.path.dirname(header)) if each not in seen]
+                    seen.update(others)
+                    found += others if len(found) <= _MOST_HEADERS else ()
             self._headers[spelling] = found if 0 < len(found) <= _MOST_HEADERS else None
         return self._headers[spelling]
 
-    def _find(self, spelling: str, beside: tuple[str, ...]) -> str:
+    def _find(self, spelling: str, *beside: str) -> list[str]:
+        """Every header so spelled, since one may pass on to the next."""
         paths = (os.path.join(folder, spelling) for folder in (*beside, *self._folders))
-        return next((os.path.normpath(path) for path in paths if _is_header(path)), "")
+        return list(dict.fromkeys(os.path.normpath(path) for path in paths if _is_header(path)))
 
     @cached_property
     def _folders(self) -> list[str]:

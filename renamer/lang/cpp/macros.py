@@ -12,7 +12,8 @@ from renamer.lang.cpp.source import Directive, Source
 from renamer.lang.cpp.words import LETTERS, WORD
 from renamer.model import Place
 
-_PIECE = re.compile(rf"{LITERAL}|{WORD.pattern}|##|{PUNCTUATOR}", re.ASCII)
+# `::` keeps a blank before it, which tells `API ::name` from a qualifier.
+_PIECE = re.compile(rf" ::(?! )|{LITERAL}|{WORD.pattern}|##|{PUNCTUATOR}", re.ASCII)
 _HEAD = re.compile(rf"\s*+({WORD.pattern})(?:\(([^)]*+)\))?", re.ASCII)
 _MOST_PIECES = 60_000  # that one call may produce on its way
 _DEEPEST = 100  # calls within arguments

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from renamer.lang.cpp.analysis import Analysis
 from renamer.lang.cpp.neighbours import may_declare
@@ -13,6 +14,7 @@ from renamer.lang.cpp.syntax import Part
 from renamer.lang.cpp.words import KEYWORDS, WORD, held, shown
 from renamer.model import Place, Symbol
 
+_MOST_FILES_TRIED = 8
 _DOCUMENTS_WHAT_PRECEDES = re.compile(rb"/[/*][/*!]<")
 
 
@@ -60,24 +62,35 @@ def from_the_top(analysis: Analysis, parts: Sequence[str]) -> tuple[Symbol, ...]
 
 
 def _files_that_may_lead_to(analysis: Analysis, parts: Sequence[str]) -> list[str]:
-    """Those that declare the name, and those that declare its qualifier, which may be an alias."""
-    index = analysis.index
-    declarations = [*index.sought.get(held(parts[-1]), ())]
-    if declarations and len(parts) > 1:
-        declarations = [each for each in declarations if not is_local(each)] + index.anywhere(
-            held(parts[-2])
-        )[:8]
-    return sorted({each.place.path for each in declarations})
+    """Those that declare its qualifier, which may be an alias, a subclass, or a namespace that uses another."""
+    members = [each for each in analysis.index.sought.get(held(parts[-1]), ()) if not is_local(each)]
+    if not members or len(parts) == 1:
+        return sorted({each.place.path for each in members if not each.scope.namespace})[:_MOST_FILES_TRIED]
+    word = held(parts[-2])
+    own = sorted({each.place.path for each in members})
+    near = [path for path in own if word.encode("latin-1") in analysis.project.tree.read(path)]
+    usings = [each.place.path for each in analysis.index.anywhere(held(parts[-1])) if each.form is Form.USING]
+    declaring = (each.place.path for each in analysis.index.anywhere(word))
+    return list(
+        dict.fromkeys(
+            [*near[:_MOST_FILES_TRIED], *usings[:_MOST_FILES_TRIED], *islice(declaring, _MOST_FILES_TRIED)]
+        )
+    )
 
 
 def _locals_of(
     analysis: Analysis, function: list[str], declarations: list[Declaration]
 ) -> tuple[Symbol, ...]:
     """A parameter or local, named after a function that is reached by another spelling."""
-    if len(function) < 2 or not (locals_ := [each for each in declarations if is_local(each)]):
+    if len(function) < 2:
         return ()
+    locals_ = [
+        each
+        for each in declarations
+        if is_local(each) and analysis.symbols.path_of(each)[-2:-1] == (function[-1],)
+    ]
     paths = set()
-    for path in {each.place.path for each in locals_}:
+    for path in sorted({each.place.path for each in locals_})[:_MOST_FILES_TRIED]:
         root = analysis.preprocessor.units(path)[0].root
         written = tuple(Part(held(part), root.end) for part in ("", *function))
         paths |= {analysis.symbols.path_of(each) for each in analysis.lookup.name(written, root).declarations}

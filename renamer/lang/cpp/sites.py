@@ -4,7 +4,7 @@ from bisect import bisect_right
 from operator import attrgetter
 from typing import NamedTuple
 
-from renamer.lang.cpp.buffer import ANGLES, GROUPS, NOTHING, Token, Tokens, index_of, split, token_at
+from renamer.lang.cpp.buffer import ANGLES, GROUPS, NOTHING, Buffer, Token, Tokens, index_of, split, token_at
 from renamer.lang.cpp.declarations import DeclarationReader
 from renamer.lang.cpp.scopes import Declaration, Form, Level, Scope, Statement, Unit
 from renamer.lang.cpp.statements import statement_of
@@ -69,8 +69,8 @@ def _enter_groups(statement: Statement, scope: Scope, offset: int) -> Site:
             scope = parameters if offset >= parameters.start else scope
         if not is_within:
             return Site(scope, offset, statement, frames)
-        tokens = buffer.inside(token)
-        if token.text == "{" and (last or _is_block(frames, tokens)):
+        tokens = buffer.around(token, offset)
+        if token.text == "{" and (last or _is_block(buffer, tokens)):
             if token.start not in statement.nested:
                 block = Scope(Level.BLOCK, scope.unit, token.start + 1, token.end - 1, scope, has_body=True)
                 statement.nested[token.start] = block
@@ -79,11 +79,12 @@ def _enter_groups(statement: Statement, scope: Scope, offset: int) -> Site:
             return Site(scope, offset, statement, frames)
 
 
-def _is_block(frames: list[Frame], inner: Tokens) -> bool:
+def _is_block(buffer: Buffer, inner: Tokens) -> bool:
     """Braces in a macro's argument or a statement expression, rather than a list of values."""
-    if index_of(inner, (";",)) < len(inner):
-        return True
-    return len(inner) > 1 and inner[-1].text == "{" and inner[-2].text in ("(", "else")
+    if not inner or buffer.code.find(";", inner[0].start, inner[-1].end) < 0:
+        return False
+    ends_in_a_block = inner[-1].text == "{" and token_at(inner, len(inner) - 2).text in ("(", "else", "")
+    return index_of(inner, (";",)) < len(inner) or (ends_in_a_block and index_of(inner, (",",)) == len(inner))
 
 
 def _lambda_around(frame: Frame) -> tuple[int, int]:
@@ -96,7 +97,7 @@ def _lambda_around(frame: Frame) -> tuple[int, int]:
         previous = token_at(tokens, first - 1)
         is_subscript = previous.text in GROUPS or (previous.is_word and previous.text not in OPERATOR_WORDS)
         if text == "[" and not is_subscript:
-            last = index_of(tokens[: first + _LONGEST_LAMBDA_HEAD], ("{", ",", "=", ";"), first)
+            last = first + index_of(tokens[first : first + _LONGEST_LAMBDA_HEAD], ("{", ",", "=", ";"))
             if token_at(tokens, last).text == "{":
                 return first, last
     return 0, 0

@@ -93,15 +93,17 @@ def read_name(tokens: Tokens, index: int) -> tuple[Name, int]:
         has_arguments = following.text == ("(" if text in TYPE_OF else ANGLES)
         parts.append(Part(text, token.start, following if has_arguments else NOTHING))
         end = at + 1 + has_arguments
-        if token_at(tokens, end).text != "::" or _is_macro_before(token, tokens[end]):
+        if token_at(tokens, end).text != "::" or _is_macro_before(tokens, end):
             break
         at = end + 1
     return (tuple(parts), end) if end > index else ((), index)
 
 
-def _is_macro_before(word: Token, colons: Token) -> bool:
+def _is_macro_before(tokens: Tokens, colons: int) -> bool:
     """As in `API ::std::string`."""
-    return colons.start == word.end + 1 and looks_like_macro(word.text)
+    word, following = tokens[colons - 1], token_at(tokens, colons + 1)
+    is_detached = word.end < tokens[colons].start and following.start == tokens[colons].end
+    return is_detached and looks_like_macro(word.text)
 
 
 def name_ending_at(tokens: Tokens, index: int) -> tuple[Name, int]:
@@ -114,7 +116,7 @@ def name_ending_at(tokens: Tokens, index: int) -> tuple[Name, int]:
         owner = at - 1 - (token_at(tokens, at - 1).text in (ANGLES, "("))
         word = token_at(tokens, owner)
         is_called = token_at(tokens, at - 1).text == "("
-        is_name = word.is_word and word.text not in KEYWORDS and not _is_macro_before(word, tokens[at])
+        is_name = word.is_word and word.text not in KEYWORDS and not _is_macro_before(tokens, at)
         if word.text not in TYPE_OF and (is_called or not is_name):
             first = at
             break

@@ -138,7 +138,7 @@ class Uses:
         if macro not in _MEMBER_OF_TYPE and macro not in _MEMBER_OF_OBJECT:
             return None
         first = split(tokens)[0]
-        if position != len(first) + 1:
+        if not first or position != len(first) + 1:
             return None
         type_of = self._types.spelled if macro in _MEMBER_OF_TYPE else self._analysis.expressions.type_of
         return self._member(site, type_of(first, site.scope), f"the type of `{_quoted(site, first)}`")

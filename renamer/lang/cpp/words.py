@@ -52,7 +52,7 @@ KEYWORDS = (
     | word_set("template this true try using __asm __asm__")
 )
 # Older code uses these as names, so they are read as names, but nothing new may take them.
-RESERVED = word_set("concept export requires _Alignof _Atomic _Generic _Static_assert")
+RESERVED = word_set("concept export requires restrict typeof _Alignof _Atomic _Generic _Static_assert")
 
 _MACRO_LIKE = re.compile(r"_*[A-Z][A-Z0-9_]+|__\w+")
 
