@@ -14,6 +14,7 @@ from renamer.lang.python.program import Program
 from renamer.lang.python.routes import ENTRY_POINT_FILES, is_entry_point
 from renamer.lang.python.scopes import ScopeKind
 from renamer.lang.python.skimming import Skimmer
+from renamer.lang.python.unseen import doubt_about
 from renamer.model import Kind, Occurrence, Place, Role, Symbol
 from renamer.workers import spread
 
@@ -89,7 +90,7 @@ class _FileBinder:
             return meaning
         if binding.owner.kind in (ScopeKind.MODULE, ScopeKind.CLASS) or symbol.kind is Kind.CLASS:
             facts.exposed.append(Place(self._source.path, binding.node.start_byte))
-        return meaning.doubted(families.doubt(binding))
+        return meaning.doubted(doubt_about(self._program, binding))
 
 
 def _with_shapes(found: Occurrence, shapes: dict[Symbol, list[Symbol]]) -> Occurrence:

@@ -68,6 +68,14 @@ def parameters_of(scope: Scope) -> Iterator[Binding]:
             yield Binding(scope.source.text(node), form, node, scope, scope, 0, scope.node.byte_range)
 
 
+def loop_of(binding: Binding) -> Node | None:
+    """The `for` of which a binding is a target."""
+    holder = above(binding.node)
+    while holder.type in TARGET_GROUPS:
+        holder = above(holder)
+    return holder if holder.type in ("for_statement", "for_in_clause") else None
+
+
 def _defined(node: Node) -> tuple[Node, Form]:
     node = field(node, "definition") if node.type == "decorated_definition" else node
     return field(node, "name"), Form.CLASS if node.type == "class_definition" else Form.FUNCTION

@@ -143,8 +143,7 @@ class Calls:
             return types.of(field(function.node, "body"), function)
         if source.outside or source.is_stub:
             return UNKNOWN
-        yields = [site.parents[0] for site in source.sites(b"yield", function) if site.scope is function]
-        if yields:
+        if yields := function.yields:
             values: Values = (sequence(union(self._yielded(node, function) for node in yields)),)
         else:
             values = union(types.of(node, function) for node in function.written.returns)

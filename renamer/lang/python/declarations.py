@@ -32,6 +32,12 @@ class Declared(NamedTuple):
     locals: list[Binding]  # functions and classes within functions
     records: list[Outside]  # fields that calls make, which no rule can rename
 
+    @property
+    def definitions(self) -> list[Binding]:
+        """The functions and classes."""
+        everything = (*self.globals, *self.members, *self.locals)
+        return [found for found in everything if found.form in (Form.FUNCTION, Form.CLASS)]
+
 
 class Declarations:
     def __init__(self, program: Program) -> None:

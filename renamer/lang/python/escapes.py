@@ -31,7 +31,10 @@ _ONLY_LOOKING = words("isinstance issubclass getattr hasattr setattr delattr obj
 _AS_VALUE = rb"(?=\s*[,)\]}]|[ \t]*(?:\r?\n|#|\Z)| +(?:if|else|or|and|for)\b)"
 _DOTTED_NAME = b"._" + (string.ascii_letters + string.digits).encode()
 _AS_CALLEE = rb"(?=\()"
-_COMPUTED_IMPORT = rb"""(?:import_module\(|__import__\(|sys\.modules\[|module_from_spec\()(?!__name__\])"""
+_COMPUTED_IMPORT = (
+    rb"(?:import_module\(|__import__\(|sys\.modules\[|module_from_spec\()"
+    rb"""(?!__name__\]|["'][\w.]+["'][],)])"""
+)
 
 
 class Escapes:
@@ -43,7 +46,9 @@ class Escapes:
     @cached_property
     def any_module(self) -> bool:
         """Whether the repository gets modules by their names as strings."""
-        holders = (source for word in ("import", "modules[") for source in self._program.holding(word))
+        holders = (
+            source for word in ("import_", "modules[", "from_spec") for source in self._program.holding(word)
+        )
         return any(re.search(_COMPUTED_IMPORT, source.data) for source in holders)
 
     def of_module(self, module: Module) -> bool:
@@ -97,9 +102,10 @@ class Escapes:
             return isinstance(value, Class) and cls in self._program.classes.ancestors(value.scope)
 
         def may_be_it(value: Value) -> bool:
-            return (
-                value.scope is callee if isinstance(value, Function) else bool(cls) and value is Unknown.VALUE
-            )
+            if not isinstance(value, Function):
+                return cls is not None and value is Unknown.VALUE
+            overridden = self._program.classes.ancestors(cls) if cls else []
+            return value.scope is callee or value.scope.owner_class in overridden
 
         if cls and (cls is callee or callee.name in CONSTRUCTORS):
             heirs = [header.name.decode(errors="replace") for header in self._program.outline.heirs(cls.name)]

@@ -49,7 +49,7 @@ class Guesses:
         for holder in self._program.members.likely(holders, name):
             found = self._program.members.origins((holder,), name)
             if found == [Unknown.VALUE] and isinstance(holder, Instance | Class):
-                found = [*self._attached(holder.scope, name)] or found
+                found = [*self.attached(holder.scope, name)] or found
             elif isinstance(holder, Outside) and holder.stage is Stage.DECLARED:
                 found = [*found, *self._in_subclasses(holder, name)]
             origins += found
@@ -105,7 +105,7 @@ class Guesses:
             if binding in program.names.exported(package, binding.name):
                 yield package
 
-    def _attached(self, cls: Scope, name: str) -> Iterator[Binding]:
+    def attached(self, cls: Scope, name: str) -> Iterator[Binding]:
         ancestors = self._program.classes.ancestors(cls)
         return (
             found for found in self._program.declarations.named(name).attached if found.owner in ancestors

@@ -14,7 +14,6 @@ from renamer.lang.python.libraries import TYPING
 from renamer.lang.python.meaning import COMMENT, DATA, NOTHING, Meaning
 from renamer.lang.python.routes import dotted_around
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
-from renamer.lang.python.strings import Strings
 from renamer.lang.python.syntax import field, is_field, parts_of, positional_arguments
 from renamer.lang.python.values import Outside, is_mangled
 from renamer.model import Role
@@ -145,7 +144,7 @@ class Reader:
             return self.in_doctest(self._doctest(string), hit) or COMMENT
         if self._source.literal(string) == hit.name and (slot := self._program.declarations.at(site)):
             return self._declaration(slot, hit)
-        return Strings(self._program).meaning(site, hit)
+        return self._program.strings.meaning(site, hit)
 
     def _doctest(self, string: Node) -> Doctest:
         start, end = string.children[0].end_byte, string.children[-1].start_byte

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from renamer.lang.python.lookups import namespace_holder
 from renamer.lang.python.meaning import NOTHING, Meaning, joined
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
 from renamer.lang.python.standard import Call
@@ -26,6 +27,9 @@ class Keys:
         program, filled = self._program, _dictionary_filled(site)
         if not (dictionary := filled or site.keyed):
             return NOTHING
+        if filled and (holders := namespace_holder(filled, site.scope, program)):
+            meaning = program.guesses.member(holders, name, site.scope.source, "the object")
+            return meaning.doubted("it is put into an object's `__dict__`")
         declared = program.declarations.named(name)
         if not declared.parameters and not declared.members:
             return NOTHING

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from renamer.lang.python.bindings import Binding, Form
@@ -59,7 +58,9 @@ class Keywords:
             return self._program.guesses.member(holders, name, scope.source, brief(function, scope))
         if method in _MOCK_CHECKS:
             return self._of_any_function(name, call).joined(self._of_patched(name, call))
-        return joined(self._of(callee, name, call) for callee in self._callees(function, scope))
+        return joined(
+            self._of(callee, name, call) for callee in self._program.types.of(function, scope) or UNKNOWN
+        )
 
     def _having_it_set(self, call: Call, method: str) -> Values:
         """The object whose attributes the keywords of `_replace` and `patch.multiple` are."""
@@ -71,21 +72,23 @@ class Keywords:
         target = source.literal(call.argument(0))
         return self._program.routes.values(tuple(target.split(".")), source) if target else call.value(0)
 
-    def _callees(self, function: Node, scope: Scope) -> Iterator[Value]:
-        """What is called. Where that takes any keyword, its overrides may be what name them."""
-        program = self._program
-        for callee in program.types.of(function, scope) or UNKNOWN:
-            yield callee
-            if isinstance(callee, Function) and callee.scope.kwargs and callee.scope.name not in CONSTRUCTORS:
-                receiver = callee.receiver
-                if isinstance(receiver, Instance | Class) and not receiver.exact:
-                    overrides = program.classes.overriding(receiver.scope, callee.scope.name)
-                    yield from program.variables.of_origins(overrides)
+    def _of_overrides(self, method: Function, name: str, call: Call) -> Meaning:
+        """What a keyword sets in the overrides of a method that does not name it."""
+        program, cls = self._program, method.scope.owner_class
+        is_overridable = isinstance(method.receiver, Instance | Class) and not method.receiver.exact
+        if not cls or not is_overridable or method.scope.name in CONSTRUCTORS:
+            return NOTHING
+        overrides = program.variables.of_origins(program.classes.overriding(cls, method.scope.name))
+        return joined(
+            self.of_function(each.scope, name, call) for each in overrides if isinstance(each, Function)
+        )
 
     def _of(self, callee: Value, name: str, call: Call) -> Meaning:
         match callee:
             case Function():
-                return self.of_function(callee.scope, name, call)
+                meaning = self.of_function(callee.scope, name, call)
+                is_named = callee.scope.keyword_parameter(name) is not None
+                return meaning if is_named else meaning.joined(self._of_overrides(callee, name, call))
             case Class():
                 heirs = [] if callee.exact else self._program.classes.heirs(callee.scope, name)
                 return joined(self._of_constructor(cls, name, call) for cls in (callee.scope, *heirs))
@@ -132,6 +135,7 @@ class Keywords:
             return joined(self._in_dictionary(taker, name, call) for taker in takers)
         cls, sets_attributes = function.owner_class, b"setattr(" in source.data or b"__dict__" in source.data
         reached: list[Origin] = self._program.classes.member(cls, name) if cls and sets_attributes else []
+        reached += self._program.guesses.attached(cls, name) if cls and sets_attributes else []
         meaning = self._program.guesses.proven([*reached, *self.set_from_dictionaries(name)])
         return meaning.doubted(f"`{function.name}` keeps it in `{parameter.name}`, which may be passed on")
 
@@ -206,10 +210,16 @@ class Keywords:
             return program.guesses.member(UNKNOWN, name, source, "the mock")
         if route[-2:] == ("mock", "call"):
             return self._of_any_function(name, call).joined(self._of_patched(name, call))
-        if callee.stage is Stage.MEMBER and program.libraries.has_member(route[:-1], route[-1]) is False:
+        if callee.stage is Stage.MEMBER and not self._is_a_method(route, call):
             return self._of_unknown(name, call)
         handed = self._of_functions_given(name, call)
         return handed if handed.targets and route[-1] in _CALLING else _outside(route, name).joined(handed)
+
+    def _is_a_method(self, route: Route, call: Call) -> bool:
+        """Whether a member of a library's object is called as its method, and is not a field."""
+        libraries = self._program.libraries
+        is_direct = call.scope.source.last_name(call.node) == route[-1]
+        return is_direct and libraries.has_member(route[:-1], route[-1]) is not False
 
     def _of_functions_given(self, name: str, call: Call) -> Meaning:
         """What a keyword sets in the functions that the same call is given, as in `submit(f, x=1)`."""

@@ -151,6 +151,10 @@ class Libraries:
                         seen.add(base.route)
                         waiting.append(base.route)
 
+    @staticmethod
+    def is_builtin_member(name: str) -> bool:
+        return name in _compiled_members()
+
     def with_member(self, name: str, source: Source, thorough: bool = True) -> list[Outside]:
         """The libraries whose objects, met in a file, may have a member of this name.
 

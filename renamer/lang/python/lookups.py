@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from renamer.lang.python.bindings import Binding
+from renamer.lang.python.bindings import Binding, loop_of
 from renamer.lang.python.fixtures import is_run_by_pytest
 from renamer.lang.python.guesses import brief
 from renamer.lang.python.meaning import NOTHING, Meaning
@@ -15,6 +15,7 @@ from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
 from renamer.lang.python.syntax import above, field, finder, is_field, words
 from renamer.lang.python.templates import (
+    REFLECTION,
     Argument,
     Gap,
     Piece,
@@ -24,7 +25,17 @@ from renamer.lang.python.templates import (
     spelled,
     templates_of,
 )
-from renamer.lang.python.values import UNKNOWN, Class, Function, Instance, Outside, Super, Value, Values
+from renamer.lang.python.values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Instance,
+    Outside,
+    Super,
+    Value,
+    Values,
+    union,
+)
 from renamer.model import Kind
 
 if TYPE_CHECKING:
@@ -35,6 +46,7 @@ if TYPE_CHECKING:
 
 ATTRIBUTE_FUNCTIONS = words("getattr hasattr setattr delattr")
 GETTERS = words("attrgetter methodcaller")
+_READING = words("comparison_operator binary_operator interpolation subscript for_statement for_in_clause")
 _NOT_A_LITERAL = rb"""\s*+(?!["'][\w.]*["']\s*[,)\]])"""
 _INDEXED = rb"(?:\[|\.get\()"
 _LOOK_UPS = {  # what to search for, and what stands from there to the name
@@ -42,10 +54,11 @@ _LOOK_UPS = {  # what to search for, and what stands from there to the name
     b"globals()": rb"globals()\(\)" + _INDEXED,
     b"__dict__": rb"__dict__()" + _INDEXED,
     b"vars(": rb"vars\(([\w.]+)\)" + _INDEXED,
+    b"swith(": rb"""swith()\((?=["']_*[^\W_]\w*["']\))""",
     b"attrgetter(": rb"attrgetter()\(",
     b"methodcaller(": rb"methodcaller()\(",
 }
-_AFFIX = rb"""["'](\w+)(?:["']\s*[+,]|[{%])|[+,]\s*["'](\w+)["']|\}(\w+)["']|%[sd](\w+)["']"""
+_AFFIX = rb"""["'](\w+)(?:["']\s*[+,]|[{%])|[+,]\s*["'](\w+)["']|\}(\w+)["']|%[sd](\w+)["']|swith\(.(\w+)"""
 _WINDOW = 1200  # bytes before a look-up in which its name is put together
 
 
@@ -91,16 +104,18 @@ def sightings(contents: Mapping[str, bytes]) -> dict[str, list[Sighting]]:
         find = finder(token)
         for path, data in contents.items():
             for _, start, _ in find(data):
-                if match := _compiled(pattern).match(data, start):
+                if not (match := _compiled(token, pattern).match(data, start)):
+                    continue
+                window = data[max(start - _WINDOW, 0) : match.end() + 200]
+                if token != b"swith(" or re.search(REFLECTION.encode(), window):
                     holder = re.findall(rb"\w+", match[1] or data[max(start - 60, 0) : start])[-1:]
-                    window = data[max(start - _WINDOW, 0) : match.end() + 200]
                     found.setdefault(path, []).append(Sighting(match.end(), b"".join(holder), window))
     return found
 
 
 @cache
-def _compiled(pattern: bytes) -> re.Pattern[bytes]:
-    return re.compile(pattern + _NOT_A_LITERAL)
+def _compiled(token: bytes, pattern: bytes) -> re.Pattern[bytes]:
+    return re.compile(pattern if token == b"swith(" else pattern + _NOT_A_LITERAL)
 
 
 def namespace_holder(dictionary: Node, scope: Scope, program: Program) -> Values:
@@ -113,6 +128,20 @@ def namespace_holder(dictionary: Node, scope: Scope, program: Program) -> Values
     if name == "vars" and (given := scope.source.argument(dictionary, 0)):
         return program.types.of(given, scope) or UNKNOWN
     return (scope.source.module,) if name == "globals" else ()
+
+
+def listed_holder(names: Node, scope: Scope, program: Program) -> Values:
+    """Whose attributes `dir(x)`, `getmembers(x)`, `x.__all__` or a `__dict__` lists, sorted or not."""
+    source = scope.source
+    function = source.last_name(names) if names.type == "call" else ""
+    if function in ("items", "keys", "list", "sorted"):
+        inner = source.argument(names, 0) or field(names, "function").child_by_field_name("object")
+        return listed_holder(inner, scope, program) if inner else ()
+    if function in ("dir", "getmembers") and (given := source.argument(names, 0)):
+        return program.types.of(given, scope) or UNKNOWN
+    if names.type == "attribute" and source.last_name(names) in ("__all__", "__slots__"):
+        return program.types.of(field(names, "object"), scope)
+    return namespace_holder(names, scope, program)
 
 
 class Lookups:
@@ -158,6 +187,11 @@ class Lookups:
             name = name.parent
         scope, call = name.scope, name.call_given
         function = source.last_name(call) if call else ""
+        if call and function in ("startswith", "endswith"):
+            affix = Text(source.literal(name.node) or "")
+            template = (affix, Gap.ANY) if function == "startswith" else (Gap.ANY, affix)
+            holders = self._looped_over(field(field(call, "function"), "object"), scope)
+            return Lookup(name.node, scope, holders, [template], ()) if holders else None
         if keyed := name.keyed:
             holders = namespace_holder(keyed, scope, self._program)
         elif call and function in ATTRIBUTE_FUNCTIONS and (first := source.argument(call, 0)):
@@ -166,6 +200,13 @@ class Lookups:
             holders = UNKNOWN if function in GETTERS else ()
         templates = templates_of(self._program, name.node, scope) if holders else ()
         return Lookup(name.node, scope, holders, templates, _unlikely(call, function)) if holders else None
+
+    def _looped_over(self, variable: Node, scope: Scope) -> Values:
+        """The objects whose attributes' names a loop puts into a variable."""
+        program = self._program
+        bindings, _ = program.names.bindings_seen(scope.source.text(variable), scope, variable.start_byte)
+        loops = (loop_of(binding) for binding in bindings)
+        return union(listed_holder(field(loop, "right"), scope, program) for loop in loops if loop)
 
     def reach(self, lookup: Lookup, name: str) -> Meaning:
         """What a look-up finds when it comes to a name."""
@@ -238,6 +279,8 @@ class Lookups:
 
 
 def _unlikely(call: Node | None, function: str) -> tuple[Kind, ...]:
-    if function in ("setattr", "delattr"):
+    if function == "hasattr":  # a `getattr` follows where it matters
+        return tuple(Kind)
+    if function in ("setattr", "delattr") or (call and above(call).type in _READING):
         return Kind.METHOD, Kind.FUNCTION, Kind.CLASS
     return (Kind.FIELD,) if call and is_field(call, above(call), "function") else ()

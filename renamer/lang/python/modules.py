@@ -44,7 +44,7 @@ def stem_of(path: str) -> str:
     return stem.removesuffix("/__init__")
 
 
-def _ancestors(folder: str) -> Iterator[str]:
+def ancestors(folder: str) -> Iterator[str]:
     """`folder` and those above it, nearest first."""
     while folder:
         yield folder
@@ -108,7 +108,7 @@ class Modules:
     def root_of(self, stem: str) -> str:
         """The folder from which the module at `stem` is named."""
         root = None
-        for folder in _ancestors(stem):
+        for folder in ancestors(stem):
             if self.is_regular_package(folder):
                 root = parent(folder)
             elif folder != stem and (
@@ -135,7 +135,7 @@ class Modules:
         found = {holder: module for holder in holders if (module := self.at(join(holder, route)))}
         concrete = {holder for holder in holders if (first := self.at(join(holder, top))) and first.files}
         standard = top in sys.stdlib_module_names
-        on_path = [above for above in _ancestors(folder) if not self.is_regular_package(above)]
+        on_path = [above for above in ancestors(folder) if not self.is_regular_package(above)]
         if standard:  # only a script's own folder comes before the standard library
             return [found[folder]] if folder in found and folder in concrete and folder in on_path else []
         on_path += self._project_roots
@@ -151,7 +151,7 @@ class Modules:
         return [
             found[root]
             for root in sorted(
-                roots, key=lambda root: (-len({*_ancestors(root)} & {*_ancestors(folder)}), root)
+                roots, key=lambda root: (-len({*ancestors(root)} & {*ancestors(folder)}), root)
             )
         ]
 
@@ -161,7 +161,7 @@ class Modules:
 
     @cached_property
     def _folders(self) -> frozenset[str]:
-        return frozenset(above for folder in set(map(parent, self._sources)) for above in _ancestors(folder))
+        return frozenset(above for folder in set(map(parent, self._sources)) for above in ancestors(folder))
 
     @cached_property
     def _holders(self) -> dict[str, list[str]]:

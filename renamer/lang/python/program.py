@@ -1,6 +1,7 @@
 """All the Python of one tree, and the parts that reason about it."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from renamer.lang.filetypes import language_of
 from renamer.lang.python import environment
@@ -30,6 +31,9 @@ from renamer.lang.python.wanted import Wanted
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 from renamer.rules.values import spellings
+
+if TYPE_CHECKING:
+    from renamer.lang.python.strings import Strings
 
 
 class Program:
@@ -63,8 +67,10 @@ class Program:
         return {path: self.tree.read(path) for path in self.tree.paths if path.endswith((".py", ".pyi"))}
 
     @cached_property
-    def declares_protocols(self) -> bool:
-        return bool(self.outline.heirs("Protocol"))
+    def strings(self) -> "Strings":
+        from renamer.lang.python.strings import Strings
+
+        return Strings(self)
 
     def holding(self, text: str) -> list[Source]:
         """The files of Python that hold some text."""

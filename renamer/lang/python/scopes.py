@@ -41,6 +41,7 @@ _OPENED_BY = {
     "lambda": ScopeKind.LAMBDA,
     "type_alias_statement": ScopeKind.TYPE_PARAMETERS,
 } | dict.fromkeys(COMPREHENSIONS, ScopeKind.COMPREHENSION)
+_AROUND_ARGUMENTS = ("list", "tuple", "keyword_argument", "parenthesized_expression")
 _NAMED = (ScopeKind.CLASS, ScopeKind.FUNCTION)
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
@@ -57,7 +58,7 @@ class Site(NamedTuple):
     @property
     def call_given(self) -> Node | None:
         """The call of which this expression, or the list that it is in, is an argument."""
-        around = dropwhile(lambda node: node.type in ("list", "tuple", "keyword_argument"), self.parents)
+        around = dropwhile(lambda node: node.type in _AROUND_ARGUMENTS, self.parents)
         arguments, call = next(around, self.node), next(around, self.node)
         return call if arguments.type == "argument_list" and call.type == "call" else None
 
@@ -186,6 +187,10 @@ class Scope:
         listed = field(self.node, "parameters").children if found else []
         slash = next((node for node in listed if node.type == "positional_separator"), None)
         return None if found and slash and found.node.start_byte < slash.start_byte else found
+
+    @property
+    def yields(self) -> list[Node]:
+        return [site.parents[0] for site in self.source.sites(b"yield", self) if site.scope is self]
 
     @property
     def kwargs(self) -> Binding | None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.protocol import Hit
 from renamer.lang.python.dotted import Dotted
+from renamer.lang.python.embedded import Embedded
 from renamer.lang.python.fixtures import is_run_by_pytest
 from renamer.lang.python.guesses import brief
 from renamer.lang.python.lookups import ATTRIBUTE_FUNCTIONS, GETTERS, namespace_holder
@@ -41,7 +42,11 @@ class Strings:
         found = found or (self._as_index(site, hit.name) if is_whole else None)
         if found := found or self._dotted.meaning(site, hit):
             return found
-        suspected = self._suspects.equal(site, hit.name) if is_whole else self._suspects.within(site, hit)
+        suspected = (
+            self._suspects.meaning(site, hit.name)
+            if is_whole
+            else Embedded(self._program, site, hit).meaning()
+        )
         return suspected._replace(role=Role.STRING) if suspected.doubt else DATA
 
     def _in_a_list(self, site: Site, name: str, is_whole: bool) -> Meaning | None:

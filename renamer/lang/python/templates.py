@@ -8,7 +8,7 @@ from enum import Enum, auto
 from itertools import chain, islice, product
 from typing import TYPE_CHECKING, NamedTuple
 
-from renamer.lang.python.bindings import TARGET_GROUPS, Binding, Form
+from renamer.lang.python.bindings import Binding, Form, loop_of
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.syntax import above, field, parts_of, positional_arguments, unwrapped, words
 from renamer.lang.python.values import Class, Function, Instance
@@ -209,18 +209,15 @@ class _Builder:
         return [template for binding in bindings for template in self._bound(binding)]
 
     def _bound(self, binding: Binding) -> Sequence[Template]:
-        scope, target = binding.scope, binding.node
+        scope, statement = binding.scope, above(binding.node)
         if binding.form is Form.PARAMETER:
             return [(Gap.OWN_NAME if scope.name in _FORWARDING else Argument(binding),)]
-        while above(target).type in TARGET_GROUPS:
-            target = above(target)
-        statement, is_alone = above(target), target == binding.node
-        if statement.type == "assignment" and is_alone:
+        if statement.type == "assignment":
             return self.of(field(statement, "right"), scope)
-        if statement.type not in ("for_statement", "for_in_clause"):
+        if not (loop := loop_of(binding)):
             return _ANYTHING
-        iterable = unwrapped(field(statement, "right"))
-        if is_alone and Gap.ANY not in chain(*(listed := self._listed(iterable, scope, "key"))):
+        iterable = unwrapped(field(loop, "right"))
+        if loop == statement and Gap.ANY not in chain(*(listed := self._listed(iterable, scope, "key"))):
             return listed
         function = scope.enclosing(ScopeKind.FUNCTION)
         is_own = re.search(REFLECTION, scope.source.text(function.node if function else iterable))
