@@ -21,6 +21,8 @@ def words_rules(*pairs):
         ("KeyStore", "SecretVault", "MonkeyStore", "MonkeyStore"),
         ("KeyStore", "SecretVault", "keystore", "keystore"),
         ("Key", "Token", "Sha256Key", "Sha256Token"),
+        ("KeyStore", "SecretVault", "keyStore2", "secretVault2"),
+        ("float", "real", "float32", "float32"),
         ("Sha", "Hash", "Sha256Key", "Sha256Key"),
         ("utils", "store_utils", "utils", "store_utils"),
         ("utils", "store_utils", "utilsCache", "storeUtilsCache"),

@@ -9,6 +9,7 @@ from renamer.rules.values import spellings
 
 _WORD_BYTES = bytes(chr(byte).isalnum() or byte == ord("_") for byte in range(128)) + bytes(128)
 _MANY_NAMES = 100
+_ESCAPES = b"ntr"
 _BACKSLASH = ord("\\")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 
@@ -66,9 +67,8 @@ def _runs_holding(data: bytes, needle: bytes) -> Iterator[bytes]:
         start = match.start()
         while start and (_WORD_BYTES[data[start - 1]] or data[start - 1] > 127):
             start -= 1
-        yield data[start : match.end()]
-        if start and data[start - 1] == _BACKSLASH:
-            yield data[start + 1 : match.end()]
+        is_escape = start and data[start - 1] == _BACKSLASH and data[start] in _ESCAPES
+        yield data[start + bool(is_escape) : match.end()]
 
 
 def _ends_name(data: bytes, end: int) -> bool:
@@ -83,7 +83,7 @@ def _starts_name(data: bytes, start: int) -> bool:
     before = data[start - 1]
     if before > 127:
         return not _continues_name(data[max(start - 4, 0) : start].decode(errors="replace")[-1], before)
-    return not _WORD_BYTES[before] or (start > 1 and data[start - 2] == _BACKSLASH and before in b"nt")
+    return not _WORD_BYTES[before] or (start > 1 and data[start - 2] == _BACKSLASH and before in _ESCAPES)
 
 
 def _continues_name(character: str, byte: int) -> bool:

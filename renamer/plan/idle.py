@@ -7,6 +7,7 @@ from renamer.lang.hits import names_holding, seek
 from renamer.lang.table import Codebase
 from renamer.model import Kind, RenamerError, Symbol
 from renamer.plan.index import Index
+from renamer.repo.search import searchable
 from renamer.rules.loader import rules_text
 from renamer.rules.paths import path_occurs
 from renamer.rules.patterns import star_pattern
@@ -124,7 +125,7 @@ def _without_rules(code: Codebase, path: str) -> bytes:
     data = code.tree.read(path)
     for start, end in reversed(rules_text(code.rules, path, data)):
         data = data[:start] + data[end:]
-    return data.replace(b"\0", b"")  # so that a name in UTF-16 counts
+    return searchable(data)
 
 
 def _nearest(code: Codebase, rule: Rule) -> str:

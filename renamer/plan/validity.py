@@ -7,6 +7,7 @@ from renamer.lang.filetypes import is_document, language_of
 from renamer.lang.hits import find_hits
 from renamer.lang.table import LANGUAGES, Codebase
 from renamer.model import Edit, EditKind, Finding, Moves, Rename
+from renamer.repo.search import searchable
 
 
 def invalid_names(code: Codebase, renames: Iterable[Rename], edits: Sequence[Edit]) -> Iterator[Finding]:
@@ -69,7 +70,7 @@ def utf16_holders(code: Codebase, names: Mapping[str, int], moves: Moves) -> Ite
         name = move.old.rpartition("/")[2]
         sought[name.partition(".")[0] if language_of(name) == "python" else name] = move.rule
     for path in code.tree.utf16_files():
-        text = code.tree.read(path).decode("utf-16", "replace").encode()
+        text = searchable(code.tree.read(path))
         for name, rule in sought.items():
             if any(find_hits(text, os.fsencode(name), name)):
                 reason = f"this file holds `{name}` but is UTF-16, which cannot be edited"

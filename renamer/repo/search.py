@@ -12,6 +12,21 @@ def is_binary(data: bytes) -> bool:
     return data.find(0, 0, 8000) >= 0
 
 
+def is_utf16(data: bytes) -> bool:
+    """By its byte order mark, or by the zero beside each of its first ASCII characters."""
+    if data.startswith(UTF16_MARKS):
+        return True
+    zeros, letters = sorted((data[0:16:2], data[1:16:2]))
+    return zeros == bytes(8) and letters.isascii() and 0 not in letters
+
+
+def searchable(data: bytes) -> bytes:
+    """The text as a search sees it: UTF-16 becomes UTF-8."""
+    if not is_utf16(data):
+        return data
+    return data.decode("utf-16" if data[0] else "utf-16-be", "replace").encode()
+
+
 def needle_finder(needles: Collection[bytes]) -> Callable[[bytes], list[bytes]]:
     """A function from a file's content to the needles in it. UTF-16 is searched; other binary data is not."""
     find_all = _finder(sorted(set(needles)))
@@ -19,7 +34,7 @@ def needle_finder(needles: Collection[bytes]) -> Callable[[bytes], list[bytes]]:
     def find(data: bytes) -> list[bytes]:
         if not is_binary(data):
             return find_all(data)
-        return find_all(data.decode("utf-16", "replace").encode()) if data.startswith(UTF16_MARKS) else []
+        return find_all(searchable(data)) if is_utf16(data) else []
 
     return find
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from renamer.model import RenamerError
 from renamer.repo.listing import list_files
 from renamer.repo.reports import is_own_report
-from renamer.repo.search import UTF16_MARKS, is_binary, needle_finder
+from renamer.repo.search import is_binary, is_utf16, needle_finder
 from renamer.workers import spread
 
 CACHE_BYTES = 128 << 20  # a search keeps this much of what it reads
@@ -90,7 +90,7 @@ class Tree:
     def utf16_files(self) -> list[str]:
         """The UTF-16 files in which a search has found anything."""
         found = {path for paths in self._holders.values() for path in paths}
-        return sorted(path for path in found if self.read(path).startswith(UTF16_MARKS))
+        return sorted(path for path in found if is_utf16(self.read(path)))
 
     def _find_holders(self, needles: set[bytes]) -> dict[bytes, list[str]]:
         return _by_needle(needles, self._search(needles, self.paths))
@@ -131,7 +131,7 @@ class Tree:
             try:
                 data = os.read(descriptor, _CHUNK)
                 if len(data) == _CHUNK:
-                    if text_only and is_binary(data) and not data.startswith(UTF16_MARKS):
+                    if text_only and is_binary(data) and not is_utf16(data):
                         return b""
                     data += os.read(descriptor, os.fstat(descriptor).st_size)
                 return data

@@ -10,6 +10,9 @@ from typing import NamedTuple
 from renamer.rules.rule import Rule
 from renamer.rules.styles import split_words, starts_word
 
+# Digits belong to their word (`int8`, `Sha256`), but after several words they only count: `commandThread0`.
+_COUNTER = re.compile(r"\d+(?![^\W_])")
+
 
 class Replacement(NamedTuple):
     start: int
@@ -80,6 +83,8 @@ def _matches(words: str, name: str) -> Iterator[re.Match[str]]:
     position = 0
     while match := _pattern(words).search(name, position):
         spans = [match.span(group + 1) for group in range(match.re.groups)]
+        if len(spans) > 1 and (counter := _COUNTER.match(name, match.end())):
+            spans[-1] = spans[-1][0], counter.end()
         if all(_is_word(name, start, end) for start, end in spans):
             yield match
             position = match.end()
