@@ -46,18 +46,28 @@ class Types:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._known: dict[Hashable, Values] = {}
+        self._passing: dict[Hashable, Values] = {}  # answers that hold only within the outermost question
         self._depth = 0
+        self._cuts = 0
 
     def remembered(self, key: Hashable, work: Callable[[], Values]) -> Values:
-        """`work()`, done once. A question that leads back to itself, or too far, has no known answer."""
+        """`work()`, done once. A question that leads back to itself, or too far, has no known answer.
+
+        What rests on such a cut is worked out afresh when it is next asked from the top.
+        """
         if (known := self._known.get(key)) is not None:
             return known
-        if self._depth >= MAX_DEPTH:
-            return UNKNOWN
-        self._known[key] = UNKNOWN
+        if key in self._passing or self._depth >= MAX_DEPTH:
+            self._cuts += 1
+            return self._passing.get(key, UNKNOWN)
+        cuts, self._passing[key] = self._cuts, UNKNOWN
         self._depth += 1
-        known = self._known[key] = work()
+        known = self._passing[key] = work()
         self._depth -= 1
+        if cuts == self._cuts or not self._depth:
+            self._known[key] = known
+        if not self._depth:
+            self._passing.clear()
         return known
 
     def of(self, node: Node, scope: Scope) -> Values:
