@@ -113,7 +113,7 @@ class DeclarationReader:
             last, owner = name[-1].text, name[-2].text if len(name) > 1 else own_class
             if last == owner or last.startswith("~") or (not specifiers.type and following == "->"):
                 return Form.CONSTRUCTOR
-            if last.startswith("operator"):
+            if last.startswith("operator") or name[0].arguments.text == "(":
                 return Form.FUNCTION
         if not specifiers.type:
             return None

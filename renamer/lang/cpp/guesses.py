@@ -44,6 +44,8 @@ class Guesses:
     def _can_reach(self, declaration: Declaration, path: str) -> bool:
         """What another source file declares is out of reach, unless this is a header that it may include."""
         other = declaration.scope.unit.path
+        if path.endswith((".c", ".cl")) and declaration.scope.namespace:
+            return False
         if other == path or not (is_main_file(other) and is_main_file(path)):
             return True
         closure = self._analysis.project.closure

@@ -18,7 +18,7 @@ def qualifier_before(buffer: Buffer, start: int) -> tuple[list[str], str]:
     while previous == "::":
         previous, at = buffer.before(at)
         if previous[:1] not in LETTERS or previous in KEYWORDS:
-            parts.append(">" if previous == ">" else "")
+            parts.append(previous if previous in (">", ")") else "")
             break
         parts.append(previous)
         previous, at = buffer.before(at)

@@ -18,6 +18,8 @@ from renamer.rules.rule import Rules
 _DEFINED = re.compile(rb"define[\s\\]++([\w$\x80-\xff]++)")
 _GUARD = re.compile(rb"#\s*+(?:pragma\s+once|ifndef\s+(\w+)\s[^#]*+#\s*define\s+\1\b|if\s*+!\s*+defined)")
 _FRAGMENTS = frozenset({"inl", "inc", "ipp", "tcc"})
+_NAMED_AS_A_PART = re.compile(r"(?:inl|impl)\.\w+$|\.cuh$")
+_OPENS_A_NAMESPACE = re.compile(rb"namespace\s+[\w:]+\s*\{")
 _ONLY_WORDS = bytes(byte if chr(byte) in LETTERS else 32 for byte in range(256))
 _MOST_FILES_SEARCHED_FREELY = 30_000
 _MOST_RIVALS = 3  # of the files that one include may name; more are copies for other platforms
@@ -130,9 +132,11 @@ class Project:
 
     def is_fragment(self, path: str) -> bool:
         """Whether it is written to be included amid other code, as a list or a part of a namespace is."""
-        return not is_main_file(path) and (
-            suffix(path) in _FRAGMENTS or not _GUARD.search(self.tree.read(path))
-        )
+        if is_main_file(path):
+            return False
+        data = self.tree.read(path)
+        is_part = _NAMED_AS_A_PART.search(path) is not None and not _OPENS_A_NAMESPACE.search(data)
+        return is_part or suffix(path) in _FRAGMENTS or not _GUARD.search(data)
 
     def entries(self, path: str) -> list[Place]:
         """Where a fragment is included."""

@@ -132,7 +132,11 @@ def is_virtual_in(base: Type, name: str) -> bool:
 
 
 def _kind(owner: Type) -> str:
-    return owner.name[-1] if owner.nature is Nature.OUTSIDE and owner.arguments and not owner.pointers else ""
+    """The name of a library's template. Any smart pointer counts as the standard one."""
+    if owner.nature is not Nature.OUTSIDE or not owner.arguments or not owner.name or owner.pointers:
+        return ""
+    name = owner.name[-1]
+    return "shared_ptr" if name.endswith(("_ptr", "Ptr", "Pointer")) and name not in _HOLDERS else name
 
 
 def _iterator(element: Type | None) -> Type:

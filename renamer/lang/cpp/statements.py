@@ -101,7 +101,11 @@ class _StatementReader(DeclarationReader):
         is_fresh = after.text in _FRESH_STARTS or (after.text == "inline" and beyond.text == "namespace")
         if following.text != "(":
             is_macro = is_fresh or (looks_like_macro(token.text) and _stands_alone(after, beyond))
-        elif token.text.startswith("operator") or token.text == "decltype" or after.text == "->":
+        elif (
+            token.text.startswith("operator")
+            or after.text == "->"
+            or (after.text == "::" and after.start == following.end)
+        ):
             is_macro = False
         elif is_fresh or not after.is_word or after.text in KEYWORDS or looks_like_macro(after.text):
             is_macro = after.text not in ("*", "&", "(", "::") or self._breaks_line(following, after)

@@ -90,13 +90,21 @@ def read_name(tokens: Tokens, index: int) -> tuple[Name, int]:
         elif not token.is_word or (text in KEYWORDS and text not in TYPE_OF):
             break
         following = token_at(tokens, at + 1)
-        has_arguments = following.text == ("(" if text in TYPE_OF else ANGLES)
+        is_called = text in TYPE_OF or _is_qualifying_macro(tokens, at)
+        has_arguments = following.text == ("(" if is_called else ANGLES)
         parts.append(Part(text, token.start, following if has_arguments else NOTHING))
         end = at + 1 + has_arguments
         if token_at(tokens, end).text != "::" or _is_macro_before(tokens, end):
             break
         at = end + 1
     return (tuple(parts), end) if end > index else ((), index)
+
+
+def _is_qualifying_macro(tokens: Tokens, index: int) -> bool:
+    """As in `MEMBER_OF(void)::run()`."""
+    arguments, colons = token_at(tokens, index + 1), token_at(tokens, index + 2)
+    is_joined = arguments.text == "(" and colons.text == "::" and colons.start == arguments.end
+    return is_joined and looks_like_macro(token_at(tokens, index).text)
 
 
 def _is_macro_before(tokens: Tokens, colons: int) -> bool:
@@ -117,7 +125,11 @@ def name_ending_at(tokens: Tokens, index: int) -> tuple[Name, int]:
         word = token_at(tokens, owner)
         is_called = token_at(tokens, at - 1).text == "("
         is_name = word.is_word and word.text not in KEYWORDS and not _is_macro_before(tokens, at)
-        if word.text not in TYPE_OF and (is_called or not is_name):
+        if (
+            word.text not in TYPE_OF
+            and not _is_qualifying_macro(tokens, owner)
+            and (is_called or not is_name)
+        ):
             first = at
             break
         first = owner

@@ -4,13 +4,13 @@ import re
 from typing import TYPE_CHECKING
 
 from renamer.lang.cpp import standard
-from renamer.lang.cpp.buffer import ANGLES, NOTHING, Token, Tokens, index_of, split
+from renamer.lang.cpp.buffer import ANGLES, NOTHING, Token, Tokens, index_of, split, token_at
 from renamer.lang.cpp.lookup import GLOBAL
 from renamer.lang.cpp.preprocessor import Call
 from renamer.lang.cpp.scopes import QUALIFIER_FORMS, Declaration, Form, Level, Scope
 from renamer.lang.cpp.sites import locate
 from renamer.lang.cpp.statements import statement_of
-from renamer.lang.cpp.syntax import Name, Part, TypeSyntax, read_type
+from renamer.lang.cpp.syntax import Name, Part, TypeSyntax, name_ending_at, read_type
 from renamer.lang.cpp.values import (
     BUILTIN,
     Arguments,
@@ -81,6 +81,9 @@ class Types:
         if self._analysis.preprocessor.called(scope.unit, word):
             expansion = self._analysis.preprocessor.expand(Call(scope, word, Level.BLOCK))
             tokens = statement_of(expansion.root, 0).tokens
+            last = len(tokens) - 2 - (token_at(tokens, len(tokens) - 2).text == ANGLES)
+            if token_at(tokens, last).is_word and (name := name_ending_at(tokens, last)[0]):
+                return self.named(name, locate(expansion, tokens[last].start).scope, bindings)
             return (
                 self.spelled(tokens[:-1], expansion.root, bindings) if part.arguments.text != ANGLES else None
             )
@@ -161,7 +164,7 @@ class Types:
 
     def bind(self, template: Declaration, arguments: TypeList, bindings: Bindings) -> Bindings:
         """Add a template's parameters, as far as `arguments` and their defaults go."""
-        if not arguments or template.is_specialisation:
+        if not arguments or template.is_specialisation or template.form is Form.TYPE_PARAMETER:
             return bindings
         parameters = template.template_parameters
         bindings = tuple(pair for pair in bindings if pair[0] not in parameters)

@@ -33,7 +33,7 @@ class Uses:
 
     def meaning(self, site: Site) -> Meaning:
         token = site.token
-        if not token.is_word or token.text in KEYWORDS or _is_attribute(site):
+        if not token.is_word or token.text in KEYWORDS or _is_attribute(site) or _is_operand_label(site):
             return Meaning()
         declaration = site.declaration
         if declaration and declaration.form is not Form.CONSTRUCTOR:
@@ -233,6 +233,12 @@ def _is_trailing_return(site: Site, arrow: int) -> bool:
         and scope.owner is None
         and tokens[0].start < scope.start <= tokens[arrow].start
     )
+
+
+def _is_operand_label(site: Site) -> bool:
+    """Inline assembly's `[name] "r" (value)`, whose name the instructions spell in a string."""
+    outer = site.frames[-2:-1]
+    return bool(outer) and outer[0].at(0).text == "[" and outer[0].at(1).text.startswith('"')
 
 
 def _is_attribute(site: Site) -> bool:
