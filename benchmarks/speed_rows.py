@@ -19,6 +19,10 @@ _OUR_LIMIT = 600
 _IN_CODE = ("code", "import", "string")
 
 
+class Refused(Failed):
+    """Renamer will not make this rename. Any other failure ends the row."""
+
+
 class Trial(NamedTuple):
     label: str
     ours: Job
@@ -57,14 +61,14 @@ class Bench:
             command = [str(self.renamer), "diff", *rules, "--format", "json"]
             self._plans[rules, tree] = json.loads(timed(command, tree, _OUR_LIMIT, (0, 1, 2))[1] or "{}")
         if "edits" not in self._plans[rules, tree]:
-            raise Failed(f"renamer made no plan for {tables[:2]}")
+            raise Refused(f"renamer made no plan for {tables[:2]}")
         return self._plans[rules, tree]
 
     def diff(self, tables: Sequence[Table], *options: str | Path, tree: Path | None = None) -> Job:
         rules = self.rules(tables)
         plan = self.plan(tables, tree)
         if plan["conflicts"]:
-            raise Failed(f"refused: {plan['conflicts'][0]['reason']}")
+            raise Refused(f"refused: {plan['conflicts'][0]['reason']}")
         sites = frozenset((edit["path"], edit["line"]) for edit in plan["edits"] if edit["kind"] in _IN_CODE)
         return lambda: self.run("diff", *rules, *options, tree=tree)._replace(sites=sites)
 
@@ -73,7 +77,7 @@ class Bench:
         for name in drawn:
             try:
                 yield name, self.diff([rule(name)])
-            except Failed as error:
+            except Refused as error:
                 print(f"  {name.symbol}: passed over, {error}", file=sys.stderr)
 
     @cached_property

@@ -238,7 +238,8 @@ def test_an_impossible_alias_is_refused(tmp_path, source, rules, reason):
 def test_words_alias_a_module_and_what_it_declares_at_once(tmp_path):
     source = (
         "from __future__ import annotations\n\n\nclass JobQueue:\n    __slots__ = ('last_job',)\n\n"
-        "    class JobInfo:\n        job_kind = 1\n\n    async def next_job(self):\n        job = 1\n        return job\n"
+        "    class JobInfo:\n        job_kind = 1\n\n"
+        "    async def next_job(self):\n        job = 1\n        return job\n"
     )
     write_files(tmp_path, {"kit/__init__.py": "", "kit/job_queue.py": source})
 

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import re
 import sys
-from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from renamer.lang.filetypes import language_of
-from renamer.lang.hits import find_hits, seek
+from renamer.lang.hits import seek
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
-from renamer.lang.protocol import Sought
-from renamer.lang.python.modules import stem_of
+from renamer.lang.python.modules import Module
+from renamer.lang.python.move_captures import captures
 from renamer.lang.python.move_file import MovedNames, Zone, attribute, place_of
 from renamer.lang.python.move_map import Relocation, anchor_of, stem_of_symbol
-from renamer.model import Edit, Finding, Kind, Occurrence, Place, Role, Symbol, splice
-from renamer.repo.tree import Tree
-from renamer.rules.values import spellings
+from renamer.lang.python.move_text import Word
+from renamer.model import Edit, Finding, Kind, Place, Symbol, by_path
 
 if TYPE_CHECKING:
     from renamer.lang.python.language import Python
@@ -26,19 +21,24 @@ if TYPE_CHECKING:
 _OTHER_NAME = "choose another name"
 
 
-def conflicts(python: Python, relocation: Relocation, files: Mapping[str, MovedNames]) -> Iterator[Finding]:
-    pending = sorted(relocation.pending)
+def conflicts(
+    python: Python, relocation: Relocation, files: Mapping[str, MovedNames], others: Sequence[Edit]
+) -> Iterator[Finding]:
+    """`others` are the edits of the rules that rename symbols."""
+    pending, renamed = sorted(relocation.pending), by_path(others)
     reached = {
         stem: Place(file.path, start) for file in files.values() for stem, start in file.reached.items()
     }
     for stem in pending:
         if stem in reached:
-            yield from _unreachable(python, relocation, stem, reached[stem])
+            yield from _unreachable(python, relocation, stem, reached[stem], renamed)
     yield from _shadowed_imports(python, relocation, pending)
-    yield from _changed_bindings(python, relocation, files, [stem for stem in pending if stem in reached])
+    yield from captures(python, relocation, files, others)
 
 
-def _unreachable(python: Python, relocation: Relocation, stem: str, use: Place) -> Iterator[Finding]:
+def _unreachable(
+    python: Python, relocation: Relocation, stem: str, use: Place, renamed: Mapping[str, list[Edit]]
+) -> Iterator[Finding]:
     """What stands in the way of importing a module from its new place."""
     new, rule = relocation.destination(stem), relocation.displaced[stem].rule
 
@@ -57,11 +57,23 @@ def _unreachable(python: Python, relocation: Relocation, stem: str, use: Place) 
             yield conflict(f"the module `{module.files[0]}` would hide the folder `{above}`", "captured")
     package = relocation.before.at(relocation.origins.get(folder_of(new), folder_of(new)))
     if package and package.files:
-        is_spelled = name_of(new).encode() in python.tree.read(package.files[0])
-        for symbol in attribute(python, package, name_of(new)):
-            if is_spelled if symbol.outside else _is_attribute(relocation, symbol, stem):
+        for symbol in _attributes_after(python, package, name_of(new), renamed.get(package.files[0], [])):
+            if symbol.outside or _is_attribute(relocation, symbol, stem):
                 reason = f"importing `{name_of(new)}` would replace its package's attribute, `{symbol}`"
                 yield conflict(reason, "already-declared", Place(package.files[0]))
+
+
+def _attributes_after(python: Python, package: Module, name: str, edits: Sequence[Edit]) -> list[Symbol]:
+    """What a package will call `name`, once the edits of its `__init__` are made."""
+    data = python.tree.read(package.files[0])
+    changes = {
+        data[edit.start : edit.end].decode(errors="replace"): edit.new.decode(errors="replace")
+        for edit in edits
+    }
+    holders = [old for old in dict.fromkeys([name, *changes]) if changes.get(old, old) == name]
+    symbols = [symbol for old in holders for symbol in attribute(python, package, old)]
+    # A star import of a library may supply any name.
+    return [symbol for symbol in symbols if not symbol.outside or symbol.name.encode() in data]
 
 
 def _is_attribute(relocation: Relocation, symbol: Symbol, stem: str) -> bool:
@@ -82,23 +94,22 @@ def _shadowed_imports(python: Python, relocation: Relocation, pending: Collectio
             is_new = arrival == new or not relocation.before.at(arrival)
             if arrival and is_top and is_new and (module := relocation.after.at(arrival)) and module.files:
                 arrivals.setdefault(name_of(arrival), {})[arrival] = stem
-    for path in _sources(python.tree, seek(python.tree, [name for name in arrivals if name.isidentifier()])):
+    for path in seek(python.tree, [name for name in arrivals if name.isidentifier()]).hits:
         file = MovedNames(python, relocation, path)
-        for statement in file.statements:
-            tops = (
-                statement.source[:1] if statement.source_span else [item.words[0] for item in statement.items]
-            )
-            for word in tops if not statement.level else ():
-                for arrival, stem in arrivals.get(word.name, {}).items():
-                    if (
-                        _takes_over(relocation, path, word.name, arrival)
-                        and file.zone(word.start) is Zone.CODE
-                    ):
-                        reason = f"`{arrival}` would hide the `{word.name}` that this imports"
-                        rule, related = relocation.displaced[stem].rule, (place_of(relocation, stem),)
-                        yield Finding(
-                            path, word.start, word.name, reason, rule, "captured", related, _OTHER_NAME
-                        )
+        for word in _first_names(file) if file.is_source else ():
+            for arrival, stem in arrivals.get(word.name, {}).items():
+                if _takes_over(relocation, path, word.name, arrival):
+                    reason = f"`{arrival}` would hide the `{word.name}` that this imports"
+                    rule = relocation.displaced[stem].rule
+                    file.refuse(word.start, stem, reason, rule, "captured", _OTHER_NAME)
+        yield from file.proposal.conflicts
+
+
+def _first_names(file: MovedNames) -> Iterator[Word]:
+    """Those with which the file's absolute imports start."""
+    for statement in file.statements:
+        if not statement.level and file.zone(statement.start) is Zone.CODE:
+            yield from statement.source[:1] or [item.words[0] for item in statement.items]
 
 
 def _takes_over(relocation: Relocation, importer: str, name: str, arrival: str) -> bool:
@@ -111,112 +122,3 @@ def _takes_over(relocation: Relocation, importer: str, name: str, arrival: str) 
     new = relocation.after.resolve((name,), importer)
     is_on_path = is_within(importer, root) or relocation.after.root_of(arrival) == root
     return is_on_path and new is not None and new.stem == arrival
-
-
-def _sources(tree: Tree, sought: Sought) -> list[str]:
-    return [path for path in sought.hits if language_of(path, tree.read(path)) in ("python", "cython")]
-
-
-def _changed_bindings(
-    python: Python, relocation: Relocation, files: Mapping[str, MovedNames], stems: Sequence[str]
-) -> Iterator[Finding]:
-    """Bind the new names before and after the moves, in the files where anything could differ."""
-    names = {name_of(relocation.destination(stem)): stem for stem in stems}
-    for stem in filter(relocation.changes_package, stems):
-        if (top := relocation.usual_name(stem)[0]) != relocation.module(stem).parts[0]:
-            names.setdefault(top, stem)
-    paths = _at_risk(python, relocation, files, names)
-    if not paths:
-        return
-    edits = {path: sorted(set(file.proposal.edits)) for path, file in files.items() if file.is_source}
-    contents = {
-        relocation.path_after(path): splice(files[path].data, edits[path]) for path in edits if edits[path]
-    }
-    trial = type(python)(relocation.tree_after.overlay(contents), python.rules)
-    before = _bind(python, paths, names)
-    after = _bind(trial, {relocation.path_after(path) for path in paths}, names)
-    for path in sorted(paths):
-        to_prove = files[path].to_prove if path in files else set()
-        trace = _Trace(edits.get(path, []))
-        for found in after.get(relocation.path_after(path), {}).values():
-            start, edit = trace.origin(found.start)
-            old = None if edit else before.get(path, {}).get(start)
-            if edit in to_prove or (old and old.role is Role.USE):
-                yield from _compare(relocation, Place(path, start), old, found, names[found.name])
-
-
-def _at_risk(
-    python: Python, relocation: Relocation, files: Mapping[str, MovedNames], names: Mapping[str, str]
-) -> set[str]:
-    """The files in which a moved module's new name could meet another meaning."""
-    tree = python.tree
-    holders = _sources(tree, seek(tree, [name for name in names if name.isidentifier()]))
-    users = {path for path, file in files.items() if file.reached}
-    paths = {path for path in holders if path in users or re.search(rb"import\s*\*", tree.read(path))}
-    # A package that takes the name from elsewhere, or a module that changes package, concerns all its users.
-    stems = set(names.values())
-    is_wide = any(map(relocation.changes_package, stems)) or any(
-        name_of(path).startswith("__init__.") or stem_of(path) in stems or path in users for path in holders
-    )
-    paths |= {path for path in users if is_wide and files[path].to_prove}
-    return {path for path in paths if language_of(path, tree.read(path)) == "python"}
-
-
-def _bind(python: Python, paths: Collection[str], names: Collection[str]) -> dict[str, dict[int, Occurrence]]:
-    needles = [(needle, name) for name in names for needle in spellings(name)]
-    hits = {}
-    for path in sorted(paths):
-        data = python.tree.read(path)
-        hits[path] = sorted(hit for needle, name in needles for hit in find_hits(data, needle, name))
-    places: dict[str, dict[int, Occurrence]] = {}
-    for found in python.bind(Sought(hits, dict.fromkeys(names, ((),)))).occurrences:
-        if found.role is not Role.BUILT:
-            places.setdefault(found.path, {})[found.start] = found
-    return places
-
-
-class _Trace:
-    """Leads from a place in an edited file back to the original."""
-
-    def __init__(self, edits: Sequence[Edit]) -> None:
-        self._edits = edits
-        self._shifts = list(accumulate((len(edit.new) - edit.end + edit.start for edit in edits), initial=0))
-        self._starts = [edit.start + shift for edit, shift in zip(edits, self._shifts, strict=False)]
-
-    def origin(self, offset: int) -> tuple[int, Edit | None]:
-        count = bisect_right(self._starts, offset)
-        if count and offset < self._starts[count - 1] + len((edit := self._edits[count - 1]).new):
-            return edit.start, edit
-        return offset - self._shifts[count], None
-
-
-def _compare(
-    relocation: Relocation, place: Place, old: Occurrence | None, new: Occurrence, stem: str
-) -> Iterator[Finding]:
-    """`old` is the same spelling before the moves; None where an edit wrote it."""
-    destination = relocation.destination(stem)
-
-    def names_it(symbol: Symbol) -> bool:
-        return (
-            symbol.kind is Kind.MODULE
-            and not symbol.outside
-            and is_within(destination, stem_of_symbol(symbol))
-        )
-
-    modules = [
-        stem_of_symbol(s) for s in (old.targets if old else ()) if s.kind is Kind.MODULE and not s.outside
-    ]
-    meant_it = not old or any(is_within(destination, relocation.destination(module)) for module in modules)
-    others = [symbol for symbol in new.targets if not names_it(symbol) and symbol.kind is not Kind.MODULE]
-    fix = "rename that first, or choose another name"
-    if meant_it and not new.targets:
-        reason = f"`{name_of(stem)}` is only an attribute of its package here, and it leaves that package"
-        fix = "import it by name, in this file or in the package's `__init__`"
-    elif meant_it and others and not (old and len(old.targets) > 1):
-        reason = f"renamed to `{new.name}`, this would refer to `{others[0]}`, not to the module"
-    elif not meant_it and any(map(names_it, new.targets)):
-        reason = f"this `{new.name}` would refer to the moved module"
-    else:
-        return
-    rule, related = relocation.displaced[stem].rule, (place_of(relocation, stem),)
-    yield Finding(*place, old.name if old else name_of(stem), reason, rule, "captured", related, fix)

@@ -62,7 +62,7 @@ class MovedNames:
         self.proposal = Proposal.empty()
         self.reached: dict[str, int] = {}  # the displaced modules that its code names, each with one place
         self.settled: set[int] = set()  # the hits that have their verdict
-        self.to_prove: set[Edit] = set()  # names that must still reach their module afterwards
+        self.to_prove: dict[Edit, list[str]] = {}  # names that must still reach these modules afterwards
         self.located: dict[Parts, Target | None] = {}
         self.doubts: dict[str, str] = {}  # by stem: why its name may mean something else here
 

@@ -200,7 +200,7 @@ class _Import:
                     item.words, (name_of(self.relocation.destination(stem)),), self.kind, rule
                 )
                 self.edits += edits
-                file.to_prove.update(edits if self.zone is Zone.CODE else ())
+                file.to_prove.update((edit, [stem]) for edit in edits if self.zone is Zone.CODE)
                 self._follow_alias(item, stem, rule)
         if leavers:
             self._split([item for items in leavers.values() for item, _ in items], lines, rule)

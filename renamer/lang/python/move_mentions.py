@@ -99,11 +99,12 @@ def _is_listed_as_module(data: bytes, start: int) -> bool:
     """Whether the setting that this is a value of, or the table that it is a key of, takes modules."""
     keys = list(re.finditer(_KEY, data[:start]))
     table = next((key["table"] for key in reversed(keys) if key["table"]), b"")
-    if b"packages.find" in table or re.search(rb"package[-_]d", table):
-        return not keys[-1]["key"] or keys[-1]["key"] in (b"include", b"exclude") or b"find" not in table
-    return (
-        bool(keys) and not keys[-1]["table"] and bool(re.search(_MODULE_KEY, keys[-1]["key"] or keys[-1][0]))
-    )
+    key = b"" if not keys or keys[-1]["table"] else keys[-1]["key"] or keys[-1][0]
+    if re.search(rb"entry[-_]points|poetry\.plugins|flit\.module", table):
+        return data[:start].rstrip(b" \t\"'").endswith(b"=")
+    if key in (b"include", b"exclude"):
+        return b"packages.find" in table or any(found["key"] == b"packages" for found in keys[-3:])
+    return bool(re.search(_MODULE_KEY, key) or re.search(rb"package[-_]d", table))
 
 
 def _follow(file: MovedNames, mention: Mention, is_ambiguous: bool) -> None:

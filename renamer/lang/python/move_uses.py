@@ -41,7 +41,7 @@ def _follow_use(file: MovedNames, found: Occurrence, stem: str) -> None:
     doubt = file.doubts.get(stem) or found.doubt or found.guess or _mixture(file, found, stem)
     file.propose(edits, doubt)
     if not doubt:
-        file.to_prove.update(edit for edit in edits if edit.start < edit.end)
+        file.to_prove.update((edit, modules_among(file, found)) for edit in edits if edit.start < edit.end)
     if zone is not Zone.PROSE:
         file.reached.setdefault(stem, found.start)
     is_assigned = len(chain) == 1 and _ASSIGNED.match(file.data, found.end)  # `except ImportError: x = None`

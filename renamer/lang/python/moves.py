@@ -20,13 +20,14 @@ from renamer.lang.python.move_namesakes import Namesakes
 from renamer.lang.python.move_retired import vacated_modules
 from renamer.lang.python.move_text import Word
 from renamer.lang.python.move_uses import follow_uses
-from renamer.model import Kind, Moves, Proposal, Role
+from renamer.model import Edit, Kind, Moves, Proposal, Role
 
 if TYPE_CHECKING:
     from renamer.lang.python.language import Python
 
 
-def follow_moves(python: Python, moves: Moves) -> Proposal:
+def follow_moves(python: Python, moves: Moves, edits: Sequence[Edit] = ()) -> Proposal:
+    """`edits` are those of the other rules, whose new names may meet a module's."""
     pending, retired = moves.pending, vacated_modules(python, moves.retired)
     if retired:  # with an empty module put back in each old place, a dangling import is like any other
         python = type(python)(python.tree.overlay(dict.fromkeys(retired, b"")), python.rules)
@@ -43,7 +44,7 @@ def follow_moves(python: Python, moves: Moves) -> Proposal:
         follow_mentions(file, shared)
         _report_the_rest(file)
         proposal.extend(file.proposal)
-    proposal.conflicts.extend(conflicts(python, relocation, files))
+    proposal.conflicts.extend(conflicts(python, relocation, files, edits))
     proposal.undecided.extend(new_cycles(relocation, files))
     return proposal
 
