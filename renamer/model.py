@@ -66,7 +66,7 @@ class Symbol(NamedTuple):
 class Role(StrEnum):
     """How an occurrence is written."""
 
-    DECLARATION = "declaration"  # of its first target; any others may only depend on it
+    DECLARATION = "declaration"  # in Python, of its first target; any others may only depend on it
     USE = "use"  # also a string that works as a name: `__all__`, `getattr`, a quoted annotation
     BUILT = "built"  # code that may put the name together (`##`, `"visit_" + kind`); no edit can follow it
     COMMENT = "comment"  # and docstrings, and documents

@@ -69,8 +69,8 @@ class Language(Protocol):
     def clashes(self, renames: Sequence[Rename]) -> Iterable[Finding]:
         """Conflicts that change no binding: the new name in a subclass, an outside base or a macro."""
 
-    def follow_moves(self, moves: Moves) -> Proposal:
-        """Keep includes, guards and imports in step with moved files."""
+    def follow_moves(self, moves: Moves, edits: Sequence[Edit]) -> Proposal:
+        """Keep includes, guards and imports in step with moved files. `edits` rename symbols meanwhile."""
 
     def aliases(self, renames: Sequence[Rename], moves: Moves, edits: Sequence[Edit]) -> Aliases:
         """Leave the old names of symbols and files behind, deprecated. Copied text follows `edits`."""

@@ -29,7 +29,9 @@ class Index:
             for symbol in found.targets:
                 self._symbols.setdefault(symbol.name, {})[symbol] = None
             if found.role is Role.DECLARATION and found.targets:
-                self.declarations.setdefault(found.targets[0], []).append(found)
+                # One token in a C++ macro declares a member in every class that calls it.
+                for symbol in found.targets if found.targets[0].language == "cpp" else found.targets[:1]:
+                    self.declarations.setdefault(symbol, []).append(found)
         self._families = _merged(facts.families)
 
     def symbols(self, name: str) -> list[Symbol]:

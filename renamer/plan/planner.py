@@ -10,7 +10,7 @@ from renamer.plan.candidates import Candidates, find_candidates
 from renamer.plan.relevance import concerns_moves, old_needles
 from renamer.plan.settle import Settler
 from renamer.plan.validity import in_file_encoding, utf16_holders
-from renamer.rules.rule import RuleKind
+from renamer.rules.rule import Rule, RuleKind
 
 
 class Planner:
@@ -60,7 +60,7 @@ class Planner:
             return
         followed = follow_moves(self.tree, self.rules, self.moves)
         for language in self._languages_of_moves():
-            followed.extend(self.code[language].follow_moves(self.moves))
+            followed.extend(self.code[language].follow_moves(self.moves, self.proposal.edits))
         followed = self.settler.settle(followed)
         self.proposal = yield_to_moves(self.proposal, followed)
         self.proposal.extend(followed)
@@ -132,4 +132,14 @@ class Planner:
         from renamer.plan.idle import why_idle
 
         done = {rename.rule for rename in self.done.values()}
-        return {rule.number: why_idle(self.code, rule, done, self.spared, strict) for rule in idle}
+        return {
+            rule.number: self._shared_moves_note(rule) or why_idle(self.code, rule, done, self.spared, strict)
+            for rule in idle
+        }
+
+    def _shared_moves_note(self, rule: Rule) -> str:
+        if not (self.moves.pending or self.moves.retired):
+            return ""
+        from renamer.plan.moves import shared_moves_note
+
+        return shared_moves_note(self.rules, rule, self.moves)
