@@ -21,6 +21,7 @@ _BRACKET = re.compile(r"[][(){}]")
 _OPENING = re.compile(r"[\[({]")
 _COMMA_OR_OPENING = re.compile(r"[\[({,]")
 _LONG_LIST = 8000  # bytes
+_TAKE_CONDITIONS = ("enable_if", "conditional")
 _OPENER = {")": "(", "]": "[", "}": "{"}
 
 
@@ -140,7 +141,11 @@ class Buffer:
             if start in ends:
                 position = ends[start]
             elif text == "<":
-                if tokens and tokens[-1].is_word and not (angles and self._is_spaced(start)):
+                if (
+                    tokens
+                    and tokens[-1].is_word
+                    and not (angles and self._is_odd_one(start, tokens[angles[-1]]))
+                ):
                     angles.append(len(tokens))
             elif not angles:
                 pass
@@ -149,7 +154,7 @@ class Buffer:
                 text, start = ANGLES, tokens[opening].start
                 self._tokens[start + 1, position - 1] = tokens[opening + 1 :]
                 del tokens[opening:]
-            elif text == ";" or (text in ("&&", "||", "?") and self._compares(tokens, angles[-1])):
+            elif text == ";" or (text in ("&&", "||", "?") and self._compares(tokens, angles)):
                 angles.clear()
             tokens.append(Token(text, start, position))
         return tokens
@@ -157,8 +162,15 @@ class Buffer:
     def _is_spaced(self, at: int) -> bool:
         return self.code[at - 1] == " " == self.code[at + 1 : at + 2]
 
-    def _compares(self, tokens: Tokens, index: int) -> bool:
-        return self._is_spaced(tokens[index].start) and tokens[index - 1].text != "template"
+    def _is_odd_one(self, at: int, outer: Token) -> bool:
+        """Within `<a, b>`, a `<` between blanks compares."""
+        return self._is_spaced(at) and not self._is_spaced(outer.start)
+
+    def _compares(self, tokens: Tokens, angles: list[int]) -> bool:
+        """Whether a logical operator shows the open `<` to be a comparison."""
+        owner = tokens[angles[-1] - 1].text
+        is_template = tokens[angles[0] - 1].text == "template" or owner.startswith(_TAKE_CONDITIONS)
+        return self._is_spaced(tokens[angles[-1]].start) and not is_template
 
     @cached_property
     def _reversed(self) -> str:

@@ -83,7 +83,7 @@ class Cpp:
         self._declare({rename.new for rename in renames})
         return list(Clashes(self._binder, renames))
 
-    def follow_moves(self, moves: Moves) -> Proposal:
+    def follow_moves(self, moves: Moves, edits: Sequence[Edit]) -> Proposal:
         from renamer.lang.cpp.moves import follow_moves
 
         return follow_moves(self._tree, self._rules, moves)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from renamer.lang.cpp.analysis import Analysis
-from renamer.lang.cpp.buffer import NOTHING, Token, word_offsets
+from renamer.lang.cpp.buffer import NOTHING, Token, split, token_at, word_offsets
 from renamer.lang.cpp.macros import Expander, Expansion, Macro, Piece
 from renamer.lang.cpp.neighbours import may_declare
 from renamer.lang.cpp.preprocessor import PLACEHOLDER, Call, call_end, placeholder
@@ -53,26 +53,40 @@ class Readings:
         """The outermost macro call around a name that may change what it means."""
         if site.token is NOTHING:
             return self._call_with_braces(site)
-        for depth, frame in enumerate(site.frames[:-1]):
-            if frame.at(0).text != "(" or not (
-                macro := self._preprocessor.called(site.scope.unit, frame.at(-1))
-            ):
-                continue
-            call = _call_at(site, frame.at(-1))
-            if site.declaration and site.declaration.macro == call.name:
-                return call
-            if call.level is not Level.BLOCK or site.token.text in self._preprocessor.mentions(macro):
-                return call
-            if not may_declare(site.scope.unit.buffer, site.offset, site.token.end):
-                return None
-            tokens, position = site.frames[depth + 1]
-            if depth + 2 == len(site.frames):
-                commas = [index for index, token in enumerate(tokens) if token.text == ","]
-                is_first = position == 0 or position - 1 in commas
-                number = sum(index < position for index in commas)
-                if self._binds(macro, number, len(commas) + 1) if is_first else _follows_a_type(site):
+        chain = [site]
+        while chain[-1].outer:
+            chain.append(chain[-1].outer)
+        for around in reversed(chain):
+            for frame in around.frames[:-1] if around is site else around.frames:
+                macro = (
+                    self._preprocessor.called(site.scope.unit, frame.at(-1))
+                    if frame.at(0).text == "("
+                    else None
+                )
+                if macro and self._decides(call := _call_at(around, frame.at(-1)), macro, site, frame.at(0)):
                     return call
         return None
+
+    def _decides(self, call: Call, macro: Macro, site: Site, group: Token) -> bool:
+        name, buffer = site.token, site.scope.unit.buffer
+        if not macro.is_function and not any(
+            self._project.macros(word, macro.last_use) for word in macro.words
+        ):
+            return False  # it only gives a function another name
+        if call.level is not Level.BLOCK or name.text in self._preprocessor.mentions(macro):
+            return True
+        if site.declaration and site.declaration.macro == call.name:
+            return True
+        arguments = split(buffer.inside(group))
+        for number, argument in enumerate(arguments):
+            first = token_at(argument, 0)
+            # In `SWITCH(type, Name, { Name value; })`, one argument declares what another uses.
+            if first == name or (site.outer and len(argument) == 1 and first.text == name.text):
+                return may_declare(buffer, first.start, first.end) and self._binds(
+                    macro, number, len(arguments)
+                )
+        is_direct = site.frames[-1].tokens is buffer.inside(group)
+        return is_direct and may_declare(buffer, name.start, name.end) and _follows_a_type(site)
 
     def _call_with_braces(self, site: Site) -> Call | None:
         """The call of a macro that was replaced by the braces that it opens."""
@@ -218,7 +232,9 @@ class Readings:
 
 def _call_at(site: Site, name: Token) -> Call:
     """A call that starts a statement stands for whatever its scope can hold; any other, for an expression."""
-    is_statement = name in site.statement.macros or site.token is NOTHING or not site.token.is_word
+    is_statement = (
+        name in site.statement.macros or site.frames[0].at(0).start in site.scope.unit.opened_by_macros
+    )
     scope = site.scope
     if name.start < scope.start and scope.parent and not scope.has_body:
         scope = scope.parent

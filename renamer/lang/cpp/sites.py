@@ -9,7 +9,7 @@ from renamer.lang.cpp.declarations import DeclarationReader
 from renamer.lang.cpp.scopes import Declaration, Form, Level, Scope, Statement, Unit
 from renamer.lang.cpp.statements import statement_of
 from renamer.lang.cpp.syntax import Part, TypeSyntax
-from renamer.lang.cpp.words import OPERATOR_WORDS
+from renamer.lang.cpp.words import KEYWORDS, OPERATOR_WORDS
 
 _START = attrgetter("start")
 _LONGEST_LAMBDA_HEAD = 24  # tokens
@@ -30,6 +30,7 @@ class Site(NamedTuple):
     offset: int
     statement: Statement
     frames: list[Frame]  # from the statement inwards; each but the last is at the group that holds the next
+    outer: "Site | None" = None  # of the block around it, where that stands within an expression
 
     @property
     def declaration(self) -> Declaration | None:
@@ -42,49 +43,56 @@ class Site(NamedTuple):
 
 
 def locate(unit: Unit, offset: int) -> Site:
-    body = unit.root
+    body, outer = unit.root, None
     while True:
         statement = statement_of(body, body.statement_index(offset))
         scope = next((each for each in reversed(statement.scopes) if each.start <= offset < each.end), body)
         if scope is body or not scope.has_body:
-            site = _enter_groups(statement, scope, offset)
-            if not site.scope.has_body or site.scope is body:
+            site, block = _enter_groups(Site(scope, offset, statement, [], outer))
+            if block is None:
                 return site
-            scope = site.scope
+            scope, outer = block, site
         body = scope
 
 
-def _enter_groups(statement: Statement, scope: Scope, offset: int) -> Site:
-    """Stops early at a block within an expression, and gives that as the scope."""
-    buffer = scope.unit.buffer
-    tokens, frames = statement.tokens, []
+def _enter_groups(site: Site) -> tuple[Site, Scope | None]:
+    """Fill in its frames. Stops early at a block within an expression, and gives that too."""
+    scope, offset, statement, frames, _ = site
+    buffer, tokens = scope.unit.buffer, statement.tokens
     while True:
         frame = Frame(tokens, bisect_right(tokens, offset, key=_START) - 1)
         frames.append(frame)
         token = frame.at(0)
-        is_within = token.text in GROUPS and token.start < offset < token.end
         first, last = _lambda_around(frame) if token is not NOTHING else (0, 0)
         if last:
             parameters = _lambda_scope(statement, scope, tokens[first : last + 1])
             scope = parameters if offset >= parameters.start else scope
-        if not is_within:
-            return Site(scope, offset, statement, frames)
-        tokens = buffer.around(token, offset)
-        if token.text == "{" and (last or _is_block(buffer, tokens)):
-            if token.start not in statement.nested:
-                block = Scope(Level.BLOCK, scope.unit, token.start + 1, token.end - 1, scope, has_body=True)
-                statement.nested[token.start] = block
-            return Site(statement.nested[token.start], offset, statement, frames)
+        is_within = token.text in GROUPS and token.start < offset < token.end
+        tokens = buffer.around(token, offset) if is_within else ()
         if not tokens:
-            return Site(scope, offset, statement, frames)
+            return site if scope is site.scope else site._replace(scope=scope), None
+        start = token.start + 1 if last and token.text == "{" else _start_of_block(buffer, frame, tokens)
+        if 0 <= start <= offset:
+            if start not in statement.nested:
+                statement.nested[start] = Scope(
+                    Level.BLOCK, scope.unit, start, token.end - 1, scope, has_body=True
+                )
+            return site, statement.nested[start]
 
 
-def _is_block(buffer: Buffer, inner: Tokens) -> bool:
-    """Braces in a macro's argument or a statement expression, rather than a list of values."""
-    if not inner or buffer.code.find(";", inner[0].start, inner[-1].end) < 0:
-        return False
+def _start_of_block(buffer: Buffer, frame: Frame, inner: Tokens) -> int:
+    """Where statements start within a macro's arguments or a statement expression; -1 in any other group."""
+    group = frame.at(0)
+    is_header = group.text == "(" and frame.at(-1).text in KEYWORDS
+    if is_header or buffer.code.find(";", inner[0].start, inner[-1].end) < 0:
+        return -1
+    first_end = index_of(inner, (";",))
+    if group.text == "(" and first_end < len(inner):
+        commas = [token.end for token in inner[: index_of(inner, (";", "="))] if token.text == ","]
+        return commas[-1] if commas else group.start + 1
     ends_in_a_block = inner[-1].text == "{" and token_at(inner, len(inner) - 2).text in ("(", "else", "")
-    return index_of(inner, (";",)) < len(inner) or (ends_in_a_block and index_of(inner, (",",)) == len(inner))
+    is_block = first_end < len(inner) or (ends_in_a_block and index_of(inner, (",",)) == len(inner))
+    return group.start + 1 if group.text == "{" and is_block else -1
 
 
 def _lambda_around(frame: Frame) -> tuple[int, int]:

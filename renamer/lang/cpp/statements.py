@@ -63,7 +63,9 @@ class _StatementReader(DeclarationReader):
                 index += 2
             elif (past := self._skip_macro(tokens, index)) > index:
                 index = past
-                if body := _body_after_macro(tokens, index):
+                if (
+                    body := _body_after_macro(tokens, index)
+                ) and body.start not in self.scope.unit.opened_by_macros:
                     head = self._open_macro_head(token, body, Level.FUNCTION, context)
                     self.open_body(Level.BLOCK, body, head)
                     return None
@@ -100,7 +102,12 @@ class _StatementReader(DeclarationReader):
         after, beyond = token_at(tokens, past), token_at(tokens, past + 1)
         is_fresh = after.text in _FRESH_STARTS or (after.text == "inline" and beyond.text == "namespace")
         if following.text != "(":
-            is_macro = is_fresh or (looks_like_macro(token.text) and _stands_alone(after, beyond))
+            is_in_a_run = (
+                looks_like_macro(after.text) and self._breaks_line(token, after) and beyond.text == "("
+            )
+            is_macro = is_fresh or (
+                looks_like_macro(token.text) and (is_in_a_run or _stands_alone(after, beyond))
+            )
         elif (
             token.text.startswith("operator")
             or after.text == "->"

@@ -104,7 +104,7 @@ def _is_qualifying_macro(tokens: Tokens, index: int) -> bool:
     """As in `MEMBER_OF(void)::run()`."""
     arguments, colons = token_at(tokens, index + 1), token_at(tokens, index + 2)
     is_joined = arguments.text == "(" and colons.text == "::" and colons.start == arguments.end
-    return is_joined and looks_like_macro(token_at(tokens, index).text)
+    return is_joined and token_at(tokens, index).is_word and tokens[index].text not in KEYWORDS
 
 
 def _is_macro_before(tokens: Tokens, colons: int) -> bool:
