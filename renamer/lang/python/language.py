@@ -56,10 +56,10 @@ class Python:
 
         return list(Clashes(self.program, renames).findings())
 
-    def follow_moves(self, moves: Moves) -> Proposal:
+    def follow_moves(self, moves: Moves, edits: Sequence[Edit]) -> Proposal:
         from renamer.lang.python.moves import follow_moves
 
-        return follow_moves(self, moves)
+        return follow_moves(self, moves, edits)
 
     def aliases(self, renames: Sequence[Rename], moves: Moves, edits: Sequence[Edit] = ()) -> Aliases:
         from renamer.lang.python.aliases import aliases
