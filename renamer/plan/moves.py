@@ -13,7 +13,7 @@ from renamer.plan.moves_names import Router, with_words
 from renamer.plan.moves_refusals import refusals
 from renamer.plan.moves_symbols import files_named_after, files_renamed_with
 from renamer.repo.tree import Tree
-from renamer.rules.paths import COMPANIONS, Glob, patterns_of, squashed
+from renamer.rules.paths import COMPANIONS, Glob, may_move, path_occurs, patterns_of, squashed
 from renamer.rules.rule import Rule, RuleKind, Rules
 from renamer.rules.styles import CASES, to_case
 
@@ -28,7 +28,13 @@ def plan_moves(tree: Tree, rules: Rules, renames: Sequence[Rename]) -> tuple[Mov
     for rule in rules.renames:
         for path in index.concerning(rule):
             concerned.setdefault(path, []).append(rule)
-    concerned = {path: concerned[path] for path in sorted(concerned) if path not in rules.exclude}
+    # Another rule may take a file to where a convention holds.
+    conventions = [rule for rule in rules.renames if rule.kind is RuleKind.PATH and rule.case]
+    concerned = {
+        path: _with_conventions(concerned[path], conventions)
+        for path in sorted(concerned)
+        if path not in rules.exclude
+    }
 
     router = Router(named_after)
     pending: dict[str, Move] = {}
@@ -43,6 +49,29 @@ def plan_moves(tree: Tree, rules: Rules, renames: Sequence[Rename]) -> tuple[Mov
     earlier = [*_retired(tree, rules, staying), *files_renamed_with(tree, rules, renames, index.spelling)]
     retired = {move.old: move for move in earlier if move.new not in pending}
     return Moves(pending, retired | forwarding), conflicts
+
+
+def _with_conventions(candidates: list[Rule], conventions: list[Rule]) -> list[Rule]:
+    if candidates and all(rule.case for rule in candidates):
+        return candidates
+    numbers = {rule.number for rule in candidates}
+    return candidates + [rule for rule in conventions if rule.number not in numbers]
+
+
+def shared_moves_note(rules: Rules, rule: Rule, moves: Moves) -> str:
+    """For a rule that is credited with no move, its part in those of others; "" if it has none."""
+    router = Router({})
+    for move in moves.pending.values():
+        if may_move(rule, move.old) or may_move(rule, move.new):
+            others = [each for each in rules.renames if each is not rule and each.chooses(move.old)]
+            others = [each for each in others if each.kind is RuleKind.PATH or each.files]
+            outcomes = (router.move(move.old, chosen) for chosen in (others, [*others, rule]))
+            if rule.chooses(move.old) and len({each and each.new for each in outcomes}) > 1:
+                return f"it shapes a move that is listed under {rules.renames[move.rule].origin}"
+    earlier_and_later = [*moves.retired, *(move.new for move in moves.pending.values())]
+    if rule.kind is RuleKind.PATH and path_occurs(rule, earlier_and_later):
+        return "every file that it matches has its new name, or takes it from another rule"
+    return ""
 
 
 def _is_alias(tree: Tree, move: Move) -> bool:

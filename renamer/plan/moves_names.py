@@ -19,6 +19,7 @@ from renamer.rules.words import Reworded, reword
 _LOOKED_FOR = re.compile(
     r"\..*|__\w+__(\..*)?|(conftest|setup|noxfile|sitecustomize|manage|conanfile)\.py|py\.typed"
     r"|(pyproject|renamer|Cargo)\.toml|(setup\.cfg|tox\.ini|pytest\.ini|MANIFEST\.in|package\.json)"
+    r"|(requirements|constraints)([-_.].*)?\.(txt|in)|(conanfile|meson_options)\.txt|CMake\w*Presets\.json|mkdocs\.ya?ml"
     r"|compile_commands\.json|(README|LICEN[CS]E|COPYING|NOTICE|CODEOWNERS|Doxyfile|Dockerfile|Jenkinsfile|Kconfig)(\..*)?"
 )
 _COLLECTED_BY_PYTEST = re.compile(r"(test_.*|.*_test)\.py")

@@ -1,6 +1,7 @@
 """`files = true` on a `symbol` rule: the files that are named after the thing."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from renamer.lang.cpp.includes import Includes
 from renamer.lang.filetypes import language_of
@@ -71,7 +72,9 @@ def _in_style_of(stem: str, old: str, new: str) -> str:
     style = next((case for case in ("snake_case", *CASES) if to_case(old.strip("_"), case) == core), None)
     if style:
         return stem.replace(core, to_case(new.strip("_"), style))
-    words = split_words(new)
     separator = next((mark for mark in "_- " if mark in core), "")
     restyle = str.lower if core.islower() else str.upper if core.isupper() else str.capitalize
-    return stem.replace(core, separator.join(map(restyle, words)))
+    words = [restyle(word) for word in split_words(new)]
+    # Words that the file's name runs together stay so: `dmatrix` for `DMatrix`.
+    joints = ("" if left + right in core else separator for left, right in pairwise(words))
+    return stem.replace(core, "".join(word + next(joints, "") for word in words))

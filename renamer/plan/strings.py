@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from renamer.lang.protocol import Literal
-from renamer.lang.table import LANGUAGES, Codebase
+from renamer.lang.table import Codebase
 from renamer.model import Edit, EditKind, Finding, Proposal
 from renamer.rules.rule import Rule
 from renamer.rules.values import escaped, value_spellings
@@ -15,8 +15,8 @@ _FIELD = r"\{(function|class|file)\}"
 def rename_literals(code: Codebase, rule: Rule) -> Proposal:
     proposal = Proposal.empty()
     for path, values in code.tree.holding(value_spellings(rule.old)).items():
-        language, data = code.language_of(path), code.tree.read(path)
-        if language not in LANGUAGES or not any(_quoted(value, data) for value in values):
+        language, data = code.language_of(path).replace("cython", "python"), code.tree.read(path)
+        if not language or not any(_quoted(value, data) for value in values):
             continue
         for literal in (found for value in values for found in code[language].literals(path, value)):
             fields = {
@@ -32,15 +32,17 @@ def rename_literals(code: Codebase, rule: Rule) -> Proposal:
                 rule.number,
                 "data",
             )
+            if data.endswith((b"extern from ", b"include "), 0, literal.start - 1):
+                continue  # Cython's name for a file
             if finding.reason:
                 proposal.left.append(finding)
-            elif (new := _new_text(rule, data, literal, fields)) is None:
+            elif (new := _respelled(rule, data, literal, fields)) is None:
                 reason = f"`{rule.to}` cannot be written between the delimiters of this raw literal"
                 proposal.conflicts.append(
                     finding._replace(reason=reason, code="invalid", fix="make it an ordinary literal")
                 )
-            elif new[1] != data[literal.start : new[0]]:
-                proposal.edits.append(Edit(path, literal.start, *new, EditKind.STRING, rule.number))
+            elif new[2] != data[new[0] : new[1]]:
+                proposal.edits.append(Edit(path, *new, EditKind.STRING, rule.number))
     return proposal
 
 
@@ -72,8 +74,10 @@ def _unpasted(texts: list[str], names: list[str]) -> tuple[list[str], list[str]]
     return [texts[0], *gaps], [piece for pieces in parts for piece in pieces]
 
 
-def _new_text(rule: Rule, data: bytes, literal: Literal, fields: dict[str, str]) -> tuple[int, bytes] | None:
-    """Where the edit ends, and its text. A field that is a macro's parameter is stringized."""
+def _respelled(
+    rule: Rule, data: bytes, literal: Literal, fields: dict[str, str]
+) -> tuple[int, int, bytes] | None:
+    """The edit's span and text. A field that is a macro's parameter is stringized."""
     closing = data[literal.end : literal.close].decode()
     opening = re.search(rb"""(\w*)(?:"\w*\(|"+|'+)$""", data[max(literal.start - 32, 0) : literal.start])
     prefix = opening[1].lower() if opening else b""
@@ -94,6 +98,9 @@ def _new_text(rule: Rule, data: bytes, literal: Literal, fields: dict[str, str])
         reopening = opening[0].decode() if opening else closing
         new += f"{closing} #{name} {reopening}{text}" if name in pasted else name + text
     if not pasted:
-        return literal.end, new.encode()
+        return literal.start, literal.end, new.encode()
     ends_with_name = names[-1] in pasted and not texts[-1]
-    return literal.close, (new.rpartition(" ")[0] if ends_with_name else new + closing).encode()
+    new = new.rpartition(" ")[0] if ends_with_name else new + closing
+    if new.startswith('" #') and not prefix:  # nothing comes before the name
+        return literal.start - 1, literal.close, new[2:].encode()
+    return literal.start, literal.close, new.encode()

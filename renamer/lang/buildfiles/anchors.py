@@ -52,7 +52,10 @@ class Anchors:
 
     @cached_property
     def searched(self) -> list[Base]:
-        """Where Make's VPATH looks for a file."""
+        """Where Make's VPATH looks for a file, and MkDocs for a page."""
+        if name_of(self._holder) in ("mkdocs.yml", "mkdocs.yaml"):
+            chosen = re.search(rb"(?m)^docs_dir:[ \"']*([^\s\"']+)", self._text.data)
+            return [self.fixed(joined(self.own.old, os.fsdecode(chosen[1]) if chosen else "docs"))]
         settings = _VPATH.findall(self._text.data) if self._text.system is System.MAKE else ()
         folders = (
             folder for setting in settings for folder in os.fsdecode(setting).replace(":", " ").split()

@@ -9,13 +9,18 @@ _LOOK_BACK = 2000
 _DEFINITION_LIST = (
     rb"(?i)(?:(?:target_compile_definitions|add_compile_definitions)\s*\(|\bCOMPILE_DEFINITIONS\b"
     rb"|\b(?:(?:local_)?defines|define_macros|undef_macros|CPPDEFINES)[\"']?\s*\+?[=:]\s*\[)"
-    rb"(?:[^()\[\]]|\([^()]*\))*\(?\Z"
+    rb"(?:[^()\[\]]|\([^()]*\))*(?:\([\"']?)?\Z"
 )
 # On cmake's own command line, `-DNAME` sets a CMake variable, unless it stands within compiler flags.
 _CMAKE_OPTION = (
     rb"\bcmake(?:3|\.exe)?[\"']?,?\s(?:(?!FLAGS=[\"'])[^\n]|(?<=\\)\n|(?<=\\\r)\n)*"
     rb"(?:FLAGS=\"[^\"]*\"[^\n\"]*)*\Z"
 )
+
+
+def is_configured(template: bytes, name: str) -> bool:
+    """Whether this template defines the macro only if CMake has a variable of the same name."""
+    return re.search(rb"#\s*cmakedefine(?:01)?\s+%b\b" % name.encode(), template) is not None
 
 
 def macro_settings(path: str, data: bytes, name: bytes) -> Iterator[tuple[int, int]]:

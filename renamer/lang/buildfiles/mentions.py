@@ -11,7 +11,9 @@ from renamer.lang.buildfiles.text import Setting, Text
 from renamer.lang.layout import name_of
 
 VARIABLE = r"\$\{\{[^}\n]*\}\}|\$(?:ENV)?\{\w+\}|\$\(\w+\)|\$\w+|@\w+@|\{[\w.]*\}|%s"
-_LETTER = rb"(?!\xe2|\xe3\x80|\xef\xbc)[\xc3-\xf4][\x80-\xbf]*"  # beyond ASCII, but for punctuation
+_LETTER = (
+    rb"(?!\xe2|\xe3\x80|\xef[\xbb\xbc])[\xc3-\xf4][\x80-\xbf]*"  # beyond ASCII, but for punctuation and a BOM
+)
 _PIECE = VARIABLE.encode() + rb"|[\w.*+-]++|[/%]|\{[\w.,]+\}|" + _LETTER
 _PLAIN_NAME = re.compile(rb"(?:" + _PIECE + rb")+")
 _WINDOWS_FILES = (".bat", ".cmd", ".ps1", ".sln", "proj", ".filters", ".props", ".targets")

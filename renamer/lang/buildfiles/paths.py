@@ -1,9 +1,10 @@
 """Keeping the paths in build files, documents, comments and strings in step with moved files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from renamer.lang.buildfiles.anchors import Anchors
+from renamer.lang.buildfiles.generated import follow_outputs
 from renamer.lang.buildfiles.globs import lost_files
 from renamer.lang.buildfiles.labels import LABEL, label_of, package_of, relabelled
 from renamer.lang.buildfiles.links import follow_links
@@ -13,7 +14,7 @@ from renamer.lang.buildfiles.systems import System
 from renamer.lang.buildfiles.targets import Target
 from renamer.lang.buildfiles.text import Setting, Text
 from renamer.lang.cpp.includes import written_includes
-from renamer.lang.layout import folder_of, joined, name_of
+from renamer.lang.layout import ancestors, folder_of, joined, name_of
 from renamer.lang.relocation import Relocation, Shift, relocation_of
 from renamer.model import Edit, EditKind, Finding, Moves, Proposal
 from renamer.repo.tree import Tree
@@ -27,9 +28,19 @@ def follow_moves(tree: Tree, rules: Rules, moves: Moves) -> Proposal:
     for path, spans in relocation.lines.items():
         if spans := _outside_includes(tree.read(path), spans):
             _FileFollower(relocation, path, proposal).follow(scanner, spans)
+    proposal.extend(follow_outputs(relocation, proposal))
+    proposal.left.extend(_stranded_submodules(relocation))
     proposal.edits.extend(follow_links(relocation))
     proposal.undecided.extend(lost_files(relocation, scanner))
     return proposal
+
+
+def _stranded_submodules(relocation: Relocation) -> Iterator[Finding]:
+    shift = relocation.pending
+    for submodule in sorted(shift.submodules) if shift.folder_moves else ():
+        if move := next(filter(None, map(shift.folder_moves.get, ancestors(submodule))), None):
+            reason = "is a submodule, which stays where it is: move it with `git mv`"
+            yield Finding(submodule, 0, submodule, reason, move.rule, "submodule")
 
 
 def _outside_includes(data: bytes, spans: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from codecs import BOM_UTF8
 from enum import Enum, auto
 from functools import cached_property
 
@@ -62,7 +63,7 @@ class Text:
         return self.data[max(position - reach, 0) : position]
 
     def line_before(self, position: int) -> bytes:
-        return self.before(position).rpartition(b"\n")[2]
+        return self.before(position).rpartition(b"\n")[2].removeprefix(BOM_UTF8)
 
     def statement_before(self, position: int) -> bytes:
         """As `line_before`, with the lines that backslashes join to it."""

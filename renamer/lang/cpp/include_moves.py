@@ -77,7 +77,8 @@ class IncludeFollower:
     def _is_made_beside(self, path: str) -> bool:
         """Whether the build generates this file, which git then ignores."""
         tree = self._relocation.tree
-        return path + ".in" in tree or (path not in tree and os.path.isfile(tree.root / path))
+        is_unlisted = path not in tree and path not in tree.removed
+        return path + ".in" in tree or (is_unlisted and os.path.isfile(tree.root / path))
 
     def _keep_place(self, site: Site) -> None:
         """Follow a relative path to what the tree does not list: a submodule's header, or a generated one."""

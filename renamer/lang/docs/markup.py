@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from codecs import BOM_UTF8
 from functools import cached_property
 
 _FENCE = rb"(?m)^[ \t>*/!#]*(```+|~~~+)[^`\n]*\n(?s:(.*?))(?:^[ \t>*/!#]*\1|\Z)"
@@ -12,6 +13,10 @@ _LITERAL_BLOCK = (
     rb"((?:\1[ \t]+[^ \t\n].*\n?|[ \t\r]*\n)*)"
 )
 _INDENTED_BLOCK = rb"(?m)^(?![ \t]|[-*+] |\d+\. )(.+)\n\r?\n((?:(?:    |\t).*\n?|\r?\n)+)"
+_BLOCK_LANGUAGE = rb"(?:```+|~~~+|\.\. (?:code-block|code|sourcecode)::)[ \t]*\{?\.?([\w+-]*)[^\n]*\n\Z"
+_OWN_LANGUAGES = (
+    rb"(?i)|c|cc|cpp|c\+\+|cxx|h|hpp|cu|cuda.*|hip|opencl|i?py.*|cython|doctest|code.*|test.*|eval.*"
+)
 _SPHINX_SCOPE = (
     rb"(?m)^[ \t]*\.\. (?:py:|cpp:)?"
     rb"(?:(currentmodule|(?:auto)?module|namespace)|(?:auto|doxygen)?(?:class|struct))"
@@ -21,11 +26,22 @@ _SPHINX_SCOPE = (
 
 class Markup:
     def __init__(self, path: str, data: bytes) -> None:
-        self.path, self.data = path, data
+        self.path = path
+        self.data = b"\n" * len(BOM_UTF8) + data.removeprefix(BOM_UTF8) if data.startswith(BOM_UTF8) else data
 
     def in_code_block(self, offset: int) -> bool:
+        return self._block_start(offset) is not None
+
+    def in_foreign_block(self, offset: int) -> bool:
+        """Whether the block here says that it is in another language: a shell session, YAML, R."""
+        start = self._block_start(offset) or 0
+        opening = self.data[self.data.rfind(b"\n", 0, max(start - 1, 0)) + 1 : start]
+        language = re.search(_BLOCK_LANGUAGE, opening)
+        return language is not None and not re.fullmatch(_OWN_LANGUAGES, language[1])
+
+    def _block_start(self, offset: int) -> int | None:
         index = bisect_right(self._blocks, (offset, len(self.data) + 1)) - 1
-        return index >= 0 and offset < self._blocks[index][1]
+        return self._blocks[index][0] if index >= 0 and offset < self._blocks[index][1] else None
 
     def current_scope(self, offset: int) -> tuple[str, ...]:
         """The module, or the class within it, that Sphinx looks in first."""

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from renamer.lang.docs.examples import callee_at
 from renamer.lang.docs.markup import Markup
 
 _CONTEXT_BYTES = 300
@@ -13,17 +14,18 @@ _COMMAND = (
     r"|namespace|relates|relatesalso|memberof|extends|implements|throws?|exception|retval|c|p|a)"
     r"|\.\. [\w:]+::|\}[ \t;]*/[/*]+ *(?:end )?(?:of )?(?:namespace|class|struct|enum)?"
     r"|#[ \t]*(?:endif|else)[ \t]*/[/*]+[ \t!]*(?:(?:if|ifn?def|defined)\b[ (!]*)*"
-    r"|:raises?|:rtype:|:type \w+:|# type:.*|^\s+\w+ : |:(?:exclude-)?members:[\w, ]*|<(?:tt|code)>)"
+    r"|:raises?|:rtype:|:type \w+:|# type:.*|^\s+\w+ : |:(?:exclude-)?members:[\w, ]*|<(?:tt|code)>"
+    r"|:pyobject:|[@\\](?:see|sa)(?: +[\w:.#()]+,)+)"
     r"[ \t]*~?$"
 )
 _PARAMETER_TAG = (
-    r"(?:[@\\]t?param(?:\[[\w, ]*\])?[ \t]+(?:\w+, ?)*|:(?:param|type|arg|keyword|ivar)\b[^:]* )$"
+    r"(?:[@\\]t?param(?:\[[\w, ]*\])?[ \t]+(?:\w+, ?)*|:(?:param|(?:var)?type|arg|keyword|[ic]?var)\b[^:]* )$"
 )
-_PARAMETER_ENTRY = r" \([^)]*\):| :(?:\s|$)|:\s+\S"
+_PARAMETER_ENTRY = r" \([^)]*\):|(?:, \w+)* :(?:\s|$)|:\s+\S"
 _CALL_OR_SCOPE = r"\((?!e?s\)|[a-z]{2,}(?: [a-z]{2,})+\))|::\w"  # but not `name(s)` or `size(in bytes)`
 _FILE_ENDING = (
     r"[\w-]*\.(?:h|hh|hpp|hxx|inl|inc|c|cc|cpp|cxx|cu|cuh|cl|py|pyi|pyx|o|so"
-    r"|md|rst|txt|json|html|cmake|sh)\b(?!\()"
+    r"|md|rst|txt|json|html|cmake|sh|csv|png|jpg|svg|toml|xml|ya?ml)\b(?!\()"
 )
 
 
@@ -32,6 +34,7 @@ class Mention(NamedTuple):
     joint: str  # between the qualifier and the name: `::`, `.`, `->`, `#`, or an entry point's `:`
     marked: bool  # as code
     is_parameter: bool  # `@param name`, and its kin
+    callee: str  # where it names an argument: `callee(name=1)`, `callee(/*name=*/1)`
     is_data: bool  # a string within an example
     is_file_name: bool
     beside_slash: bool
@@ -52,31 +55,34 @@ def read_mention(markup: Markup, start: int, end: int) -> Mention:
     is_parameter = bool(
         re.search(_PARAMETER_TAG, before)
         or (
-            before.isspace()
+            (before.isspace() or (re.fullmatch(r"\s+(?:\w+, )+", before) and " :" in after))
             and re.match(_PARAMETER_ENTRY, after)
             and not (in_block or markup.path.endswith(".md"))
         )
     )
     is_prose = in_block and re.search(r"\w.*(?:\s#\s|//\s)|^\s*#\s", before) is not None
+    is_code = code_before is not None and not is_prose
+    is_option = re.search(r"(?<![\d )\]])-$| -$", before) or re.match(r"-[a-z]", after)
+    is_label = before.endswith(("/*", "/* ")) and re.match(r" ?=? ?\*/", after) is not None
+    is_keyword = (is_code or is_label) and re.match(r"=(?!=)| = ?\*/", after) is not None
     marked = (
-        (code_before is not None and not is_prose)
+        (is_code and not is_option and not markup.in_foreign_block(start))
         or is_parameter
         or joint not in ("", ":")
         or re.match(_CALL_OR_SCOPE, after) is not None
         or (before.endswith((" #", " ::")) and before.lstrip().startswith(("//", "*", "/*")))
         or re.search(_COMMAND, lead) is not None
-        or (before.endswith(("/*", "/* ")) and re.match(r" ?=? ?\*/", after) is not None)
+        or is_label
     )
     return Mention(
         qualifier=qualifier,
         joint=joint,
         marked=marked,
         is_parameter=is_parameter,
-        is_data=code_before is not None
-        and not is_prose
-        and _in_quotes(code_before)
-        and markup.path[-6:] != ".ipynb",
-        is_file_name=re.match(_FILE_ENDING, after) is not None or re.search(r"://\S*$", before) is not None,
+        callee=callee_at(data, start) if is_keyword and not joint else "",
+        is_data=is_code and _in_quotes(code_before or "") and not markup.path.endswith(".ipynb"),
+        is_file_name=re.match(_FILE_ENDING, after) is not None
+        or re.search(r"://\S*$|(?<![\w.])\./$", before) is not None,
         beside_slash=bool(re.search(r"[\w.]/$", before) or re.match(r"/(?![/*])", after)),
     )
 
@@ -92,8 +98,8 @@ def _qualifier(before: str) -> tuple[tuple[str, ...], str, str]:
         joints.append(match[1][::-1])
         parts.insert(0, match[2][::-1])
         position = match.end()
-    if not parts and re.match(r"\.[)\]]", backwards):
-        return (), ".", before
+    if not parts and (value := re.match(r"\.([)\]}])", backwards)):
+        return ("dict",) * (value[1] == "}"), ".", before
     return tuple(parts), joints[0] if joints else "", backwards[position:][::-1]
 
 
