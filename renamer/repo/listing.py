@@ -35,19 +35,26 @@ def list_files(root: Path) -> list[str]:
     return sorted(_git_files(root) if in_git(root) else _walked_files(root))
 
 
-def _git_files(root: Path) -> set[str]:
-    # Each entry is `TAG MODE BLOB STAGE<tab>path`, or `? path` where it is untracked.
-    command = ["git", "-C", str(root), "ls-files", "-ztsco", "--deleted", "--exclude-standard"]
-    done = subprocess.run(command, capture_output=True, check=False)
-    if done.returncode:
-        raise RenamerError(f"git cannot list the files: {os.fsdecode(done.stderr).strip()}", status=2)
-    entries = os.fsdecode(done.stdout).split("\0")[:-1]
-    tracked = {
-        entry[entry.index("\t") + 1 :] for entry in entries if entry[0] != "?" and entry[2:8] != _SUBMODULE
-    }
-    untracked = {entry[2:] for entry in entries if entry[0] == "?" and entry[-1] != "/"}
-    deleted_or_sparse = (entry.partition("\t")[2] for entry in entries if entry[0] in "RS")
-    return (tracked | untracked) - {path for path in deleted_or_sparse if not os.path.lexists(root / path)}
+def _git_files(root: Path) -> list[str]:
+    """In git's order, which is quick to sort. Its walk for untracked files runs beside the rest."""
+    with _ls_files(root, "--others", "--exclude-standard") as walk:
+        # Each entry is `TAG MODE BLOB STAGE<tab>path`. R is deleted, and S is outside a sparse checkout.
+        entries = _entries(_ls_files(root, "-t", "--stage", "--deleted"))
+        tracked = {entry[entry.index("\t") + 1 :]: entry[0] for entry in entries if entry[2:8] != _SUBMODULE}
+        present = [path for path, tag in tracked.items() if tag not in "RS" or os.path.lexists(root / path)]
+        return present + [path for path in _entries(walk) if not path.endswith("/")]
+
+
+def _ls_files(root: Path, *options: str) -> subprocess.Popen[bytes]:
+    command = ["git", "-C", str(root), "ls-files", "-z", *options]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+def _entries(listing: subprocess.Popen[bytes]) -> list[str]:
+    output, complaint = listing.communicate()
+    if listing.returncode:
+        raise RenamerError(f"git cannot list the files: {os.fsdecode(complaint).strip()}", status=2)
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def submodules(root: Path) -> set[str]:
