@@ -14,7 +14,7 @@ from renamer.rules.patterns import star_pattern
 from renamer.rules.rule import Rule, RuleKind
 from renamer.rules.styles import split_words
 from renamer.rules.symbols import ends_with, fits_kind, parse_symbol
-from renamer.rules.values import value_spellings
+from renamer.rules.values import spellings, value_spellings
 from renamer.rules.words import holds_words, word_needles
 
 _MOST_LISTED = 8
@@ -94,19 +94,25 @@ def _occurs(code: Codebase, rule: Rule) -> bool:
     if rule.kind is RuleKind.WORDS:
         return any(_words_occur(code, words) for words in (rule.old, rule.to))
     if rule.kind is RuleKind.STRING:
-        texts = [spelling.decode() for spelling in value_spellings(rule.old)]
-        forms = [[text] for text in texts] + [re.split(r"\{(?:function|class|file)\}", rule.to)]
+        parts = re.split(r"\{(?:function|class|file)\}", rule.to)
+        forms = [[value] for value in value_spellings(rule.old)] + _encoded(parts)
         return any(_spelled(code, pieces, rb".*?", b"") for pieces in forms)
     globs = filter(None, (parse_symbol(rule.old).last, rule.to))
-    return any(_spelled(code, glob.split("*"), rb"\w*", rb"\w") for glob in globs)
+    return any(
+        _spelled(code, pieces, rb"\w*", rb"\w") for glob in globs for pieces in _encoded(glob.split("*"))
+    )
 
 
-def _spelled(code: Codebase, pieces: list[str], gap: bytes, letter: bytes) -> bool:
+def _encoded(pieces: list[str]) -> list[list[bytes]]:
+    return [spelling.split(b"\0") for spelling in spellings("\0".join(pieces))]
+
+
+def _spelled(code: Codebase, pieces: list[bytes], gap: bytes, letter: bytes) -> bool:
     """Whether the pieces stand outside the rules, with `gap` between them and no `letter` around."""
-    longest = max(pieces, key=len).encode()
+    longest = max(pieces, key=len)
     if not longest:
         return True
-    pattern = gap.join(re.escape(piece.encode()) for piece in pieces)
+    pattern = gap.join(map(re.escape, pieces))
     if letter:
         pattern = rb"(?<!%b)%b(?!%b)" % (letter, pattern, letter)
     return any(re.search(pattern, _without_rules(code, path)) for path in code.tree.holding([longest]))

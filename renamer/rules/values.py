@@ -3,12 +3,12 @@
 
 def spellings(name: str) -> set[bytes]:
     """The name in UTF-8 and, where that differs and is possible, in Latin-1."""
-    return {name.encode(), name.encode("latin-1") if max(name) <= "\xff" else name.encode()}
+    return {name.encode(), name.encode("latin-1") if max(name, default="") <= "\xff" else name.encode()}
 
 
 def value_spellings(value: str) -> set[bytes]:
     """The value as it stands in a raw literal, and between either kind of quote."""
-    return {value.encode(), *(escaped(value, quote).encode() for quote in "\"'")}
+    return set().union(*map(spellings, (value, escaped(value, '"'), escaped(value, "'"))))
 
 
 def escaped(value: str, quote: str) -> str:
