@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 from renamer.lang.python import containers
 from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.syntax import above, field, parts_of, positional_arguments, unwrapped
+from renamer.lang.python.syntax import (
+    above,
+    content_of,
+    field,
+    parts_of,
+    positional_arguments,
+    unwrapped,
+    words,
+)
 from renamer.lang.python.values import (
     UNKNOWN,
     Class,
@@ -32,38 +40,14 @@ if TYPE_CHECKING:
 
     from renamer.lang.python.program import Program
 
-Solver = Callable[
-    [str], Values
-]  # what a type variable, or `Self`, stands for in one call; () if nothing says
+# What a type variable, or `Self`, stands for in one call; () if nothing says.
+Solver = Callable[[str], Values]
 
-_STANDARD = (
-    "builtins",
-    "typing",
-    "typing_extensions",
-    "collections",
-    "queue",
-    "weakref",
-    "types",
-    "contextlib",
-    "dataclasses",
-)
-_TRANSPARENT = (
-    "Optional",
-    "ClassVar",
-    "Final",
-    "Annotated",
-    "Required",
-    "NotRequired",
-    "ReadOnly",
-    "InitVar",
-    "Awaitable",
-)
-_CONTEXT_MANAGERS = (
-    "ContextManager",
-    "AbstractContextManager",
-    "AsyncContextManager",
-    "AbstractAsyncContextManager",
-)
+_STANDARD = words("builtins typing typing_extensions collections queue weakref types contextlib dataclasses")
+_TRANSPARENT = words("Optional ClassVar Final Annotated Required NotRequired ReadOnly InitVar Awaitable")
+_CONTEXT_MANAGERS = words("""
+    ContextManager AbstractContextManager AsyncContextManager AbstractAsyncContextManager
+""")
 _PLAIN = ("str", "bytes", "int", "float", "bool", "complex", "bytearray")
 _MAX_NESTING = 24
 
@@ -79,7 +63,7 @@ def subscripted(node: Node) -> tuple[Node, list[Node]] | None:
 
 def quoted_expression(string: Node, scope: Scope) -> tuple[Node, Node] | None:
     """The root of the code in a quoted annotation, and its expression."""
-    start, end = string.children[0].end_byte, string.children[-1].start_byte
+    start, end = content_of(string)
     root = scope.source.fragment((start, end)) if start < end else None
     statements = parts_of(root) if root else []
     return (root, statements[0].children[0]) if root and statements and statements[0].child_count else None

@@ -14,7 +14,7 @@ from renamer.lang.python.scopes import ScopeKind
 from renamer.lang.python.syntax import positions
 from renamer.lang.python.templates import Gap, Template, pattern_of, spelled
 from renamer.lang.python.values import Unknown, is_mangled
-from renamer.model import Occurrence, Role
+from renamer.model import Kind, Occurrence, Role
 
 if TYPE_CHECKING:
     from renamer.lang.python.program import Program
@@ -93,7 +93,11 @@ class Built:
             matches = filter(None, map(pattern.fullmatch, program.outline.function_names))
             names = [match[0] for match in matches if _folded(cls.name) in map(_folded, match.groups())]
         else:
-            names = [] if Unknown.VALUE in lookup.holders else [cls.name, cls.name.lower()]
+            names = (
+                []
+                if Unknown.VALUE in lookup.holders or Kind.CLASS in lookup.unlikely
+                else [cls.name, cls.name.lower()]
+            )
         found = {target for name in names for target in program.lookups.reach(lookup, name).targets}
         return any(not target.outside for target in found - set(program.names.symbols_of(cls)))
 

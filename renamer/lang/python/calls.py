@@ -11,7 +11,7 @@ from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.members import is_property
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.standard import MOCKS, TEXT_METHODS, Call, is_loader, returns_plain, standard_result
-from renamer.lang.python.syntax import decorators_of, field, parts_of, unwrapped
+from renamer.lang.python.syntax import decorators_of, field, parts_of, unwrapped, words
 from renamer.lang.python.values import (
     UNKNOWN,
     Class,
@@ -38,19 +38,10 @@ if TYPE_CHECKING:
     from renamer.lang.python.program import Program
 
 # Decorators after which a function is still called as it is written, and returns what it says.
-TRANSPARENT = frozenset(
-    {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final", "wraps", "deprecated"}
-    | {
-        "cache",
-        "lru_cache",
-        "fixture",
-        "contextmanager",
-        "asynccontextmanager",
-        "setter",
-        "getter",
-        "deleter",
-    }
-)
+TRANSPARENT = words("""
+    staticmethod classmethod abstractmethod overload override final wraps deprecated cache lru_cache
+    fixture contextmanager asynccontextmanager setter getter deleter
+""")
 
 
 class Calls:
@@ -98,7 +89,7 @@ class Calls:
             return known
         libraries = self._program.libraries
         is_class = libraries.is_class(route)
-        if is_class or (is_class is None and route[-1][0].isupper() and callee.stage is Stage.NAMED):
+        if is_class or (is_class is None and route[-1][:1].isupper() and callee.stage is Stage.NAMED):
             return (Outside(route, Stage.INSTANCE),)
         functions = [value for value in libraries.open(route) if isinstance(value, Function)]
         return union(self._declared_result(function, call) or UNKNOWN for function in functions) or UNKNOWN
@@ -233,7 +224,7 @@ class Calls:
         if not text or text.startswith("."):
             return (Unknown.MODULE,)
         parts = tuple(text.split("."))
-        return tuple(self._program.names.modules_at(parts, len(parts), source))
+        return tuple(self._program.imports.modules_at(parts, len(parts), source))
 
 
 def _as_outside(value: Value) -> Value:

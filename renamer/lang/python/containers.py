@@ -1,5 +1,6 @@
 """What the standard containers hold and hand out."""
 
+from renamer.lang.python.syntax import words
 from renamer.lang.python.values import (
     UNKNOWN,
     Container,
@@ -13,27 +14,15 @@ from renamer.lang.python.values import (
 )
 
 CONTEXT_MANAGER = ("contextlib", "AbstractContextManager")
-MAPPINGS = frozenset(
-    {"dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "DefaultDict", "OrderedDict", "ChainMap"}
-    | {"MappingProxyType", "WeakValueDictionary", "WeakKeyDictionary"}
-)
-SEQUENCES = frozenset(
-    {
-        "list",
-        "List",
-        "set",
-        "Set",
-        "frozenset",
-        "FrozenSet",
-        "deque",
-        "Deque",
-        "WeakSet",
-        "Queue",
-        "SimpleQueue",
-    }
-    | {"Sequence", "MutableSequence", "AbstractSet", "MutableSet", "Collection", "Reversible", "Iterable"}
-    | {"Iterator", "Generator", "AsyncIterable", "AsyncIterator", "AsyncGenerator", "KeysView", "ValuesView"}
-)
+MAPPINGS = words("""
+    dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict ChainMap MappingProxyType
+    WeakValueDictionary WeakKeyDictionary
+""")
+SEQUENCES = words("""
+    list List set Set frozenset FrozenSet deque Deque WeakSet Queue SimpleQueue Sequence MutableSequence
+    AbstractSet MutableSet Collection Reversible Iterable Iterator Generator AsyncIterable AsyncIterator
+    AsyncGenerator KeysView ValuesView
+""")
 ADDING = ("append", "appendleft", "add", "insert", "put", "setdefault")  # their last argument
 ADDING_ALL = ("extend", "extendleft", "update")
 _TAKING = ("pop", "popleft", "get", "get_nowait", "setdefault", "__getitem__", "__next__")

@@ -11,13 +11,13 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from renamer.lang.python.modules import Module
-from renamer.lang.python.syntax import finder
+from renamer.lang.python.syntax import finder, words
 
 STANDARD_FOLDER = os.path.dirname(os.__file__)
-_NOT_INTERFACE = frozenset(
-    {"test", "tests", "__pycache__", "site-packages", "dist-packages", "lib-dynload", "_vendor"}
-    | {"idlelib", "lib2to3", "turtledemo", "pydoc_data", "encodings", "ensurepip", "distutils"}
-)
+_NOT_INTERFACE = words("""
+    test tests __pycache__ site-packages dist-packages lib-dynload _vendor idlelib lib2to3 turtledemo
+    pydoc_data encodings ensurepip distutils
+""")
 
 
 class Environment:
@@ -27,19 +27,12 @@ class Environment:
     @cached_property
     def _folders(self) -> list[str]:
         """Those of the project's virtual environment, the active one, the Python on the PATH, and our own."""
-        prefixes = [
-            os.path.dirname(found)
-            for found in sorted(glob(escape(f"{self._root}/") + "*/pyvenv.cfg", include_hidden=True))
-        ]
-        prefixes += filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
-        prefixes += [
-            os.path.dirname(folder) for folder in os.get_exec_path() if os.path.exists(f"{folder}/python3")
-        ][:1]
-        sites = [
-            found
-            for prefix in prefixes
-            for found in sorted(glob(escape(prefix) + "/lib/python3*/*-packages"))
-        ]
+        marks = sorted(glob(escape(f"{self._root}/") + "*/pyvenv.cfg", include_hidden=True))
+        on_path = [folder for folder in os.get_exec_path() if os.path.exists(f"{folder}/python3")][:1]
+        active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
+        prefixes = [*map(os.path.dirname, marks), *active, *map(os.path.dirname, on_path)]
+        patterns = (escape(prefix) + "/lib/python3*/*-packages" for prefix in prefixes)
+        sites = [found for pattern in patterns for found in sorted(glob(pattern))]
         linked = [folder for site in sites for folder in _linked_folders(site)]
         folders = [*os.environ.get("PYTHONPATH", "").split(os.pathsep), *sites, *linked, *sys.path[1:]]
         return [

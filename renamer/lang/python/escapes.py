@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 
 Test = Callable[[Value], bool]
 
-_HOLDERS = words("list tuple set expression_list return_statement yield pair lambda") | words(
-    "conditional_expression boolean_operator"
-)
-_ONLY_LOOKING = words("isinstance issubclass getattr hasattr setattr delattr object super dir vars") | words(
-    "raises reload cast print"
-)
+_HOLDERS = words("""
+    list tuple set expression_list return_statement yield pair lambda conditional_expression
+    boolean_operator
+""")
+_ONLY_LOOKING = words("""
+    isinstance issubclass getattr hasattr setattr delattr object super dir vars raises reload cast print
+""")
 _AS_VALUE = rb"(?=\s*[,)\]}]|[ \t]*(?:\r?\n|#|\Z)| +(?:if|else|or|and|for)\b)"
 _DOTTED_NAME = b"._" + (string.ascii_letters + string.digits).encode()
 _AS_CALLEE = rb"(?=\()"

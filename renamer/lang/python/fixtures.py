@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from renamer.lang.layout import ancestors
 from renamer.lang.python.bindings import Binding, Form
-from renamer.lang.python.modules import ancestors, join, parent
+from renamer.lang.python.modules import join
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.syntax import above, decorators_of, words
 from renamer.lang.python.values import Function, Origin, Outside, Stage, Values, union
@@ -82,7 +83,7 @@ class Fixtures:
             yield from (origin for origin in origins if isinstance(origin, Binding))
 
     def _conftests(self, scope: Scope) -> Iterator[str]:
-        paths = (join(folder, "conftest.py") for folder in ancestors(parent(scope.source.path)))
+        paths = (join(folder, "conftest.py") for folder in ancestors(scope.source.path))
         return (path for path in paths if path in self._program.tree)
 
     def value(self, parameter: Binding) -> Values:

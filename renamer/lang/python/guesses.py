@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from renamer.lang.layout import folder_of
 from renamer.lang.python.bindings import Binding
 from renamer.lang.python.meaning import Meaning
-from renamer.lang.python.modules import Module, parent
+from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.values import Class, Instance, Origin, Outside, Stage, Unknown, Values, is_mangled
 from renamer.model import Role
@@ -101,7 +102,7 @@ class Guesses:
         program, module = self._program, binding.scope.source.module
         yield module
         folder = module.stem
-        while (folder := parent(folder)) and (package := program.modules.at(folder)) and package.files:
+        while (folder := folder_of(folder)) and (package := program.modules.at(folder)) and package.files:
             if binding in program.names.exported(package, binding.name):
                 yield package
 

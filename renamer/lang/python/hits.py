@@ -6,16 +6,17 @@ import re
 from typing import TYPE_CHECKING
 
 from renamer.lang.protocol import Hit
-from renamer.lang.python.annotations import quoted_expression, subscripted
+from renamer.lang.python.annotations import quoted_expression
 from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.doctests import Doctest
+from renamer.lang.python.imports import parts_named
 from renamer.lang.python.keys import Keys
-from renamer.lang.python.libraries import TYPING
 from renamer.lang.python.meaning import COMMENT, DATA, NOTHING, Meaning
+from renamer.lang.python.quoted import is_annotation
 from renamer.lang.python.routes import dotted_around
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
-from renamer.lang.python.syntax import field, is_field, parts_of, positional_arguments
-from renamer.lang.python.values import Outside, is_mangled
+from renamer.lang.python.syntax import content_of, field, holds, is_field, parts_of
+from renamer.lang.python.values import is_mangled
 from renamer.model import Role
 
 if TYPE_CHECKING:
@@ -25,42 +26,6 @@ if TYPE_CHECKING:
     from renamer.lang.python.source import Source
 
 _IMPORTS = ("import_statement", "import_from_statement")
-_IN_TYPES = (
-    "type",
-    "type_parameter",
-    "generic_type",
-    "subscript",
-    "union_type",
-    "binary_operator",
-    "list",
-    "tuple",
-    "parenthesized_expression",
-    "constrained_type",
-    "concatenated_string",
-    "splat_type",
-)
-_GENERICS = (
-    "Optional",
-    "Union",
-    "List",
-    "Dict",
-    "Set",
-    "Tuple",
-    "Type",
-    "Callable",
-    "Sequence",
-    "Mapping",
-    "Iterable",
-    "Iterator",
-    "list",
-    "dict",
-    "set",
-    "tuple",
-    "type",
-    "Annotated",
-    "Generic",
-    "Protocol",
-)
 _WRAPPERS = ("module", "block", "class_definition", "decorated_definition")
 
 
@@ -75,18 +40,21 @@ class Reader:
 
     def in_code(self, hit: Hit) -> Meaning:
         site = self._source.scope.at(hit.start, hit.end)
-        meaning = self._at(site, hit)
-        if (
-            meaning.role in (Role.USE, Role.DECLARATION)
-            and (site.parents or [site.node])[-1].has_error
-            and _is_unparsed(site)
-        ):
-            declared = self._program.declarations.named(hit.name)
-            anything = self._program.guesses.proven(
-                [*declared.globals, *declared.members, *declared.parameters]
-            )
-            return meaning.joined(anything).doubted("the code around it cannot be parsed")
-        return meaning
+        if not _is_unparsed(site):
+            return self._at(site, hit)
+        is_name = site.node.type in ("identifier", "ERROR")
+        meaning = self._unparsed(site, hit) if is_name else self._at(site, hit)
+        if meaning.role not in (Role.USE, Role.DECLARATION):
+            return meaning
+        declared = self._program.declarations.named(hit.name)
+        anything = self._program.guesses.proven([*declared.globals, *declared.members, *declared.parameters])
+        return meaning.joined(anything).doubted("the code around it cannot be parsed")
+
+    def _unparsed(self, site: Site, hit: Hit) -> Meaning:
+        """As much as can be said of a name near a syntax error."""
+        if binding := self._program.declarations.at(site) if site.parents else None:
+            return self._declaration(binding, hit)
+        return self._program.guesses.proven(self._program.names.look_up(hit.name, site.scope, hit.start))
 
     def in_doctest(self, doctest: Doctest, hit: Hit) -> Meaning | None:
         """None where a hit is in no example that could run."""
@@ -111,8 +79,7 @@ class Reader:
 
     def _comment(self, site: Site, hit: Hit) -> Meaning:
         source = self._source
-        line = source.between(source.data.rfind(b"\n", 0, hit.start) + 1, hit.start)
-        if not re.search(r"# type: (?!ignore)[^#]*$", line):
+        if not re.search(rb"# type: (?!ignore)[^#]*$", source.line_before(hit.start)):
             return COMMENT
         *route, _ = source.between(dotted_around(source.data, hit)[0], hit.end).split(".")
         if route and route[0]:
@@ -130,7 +97,7 @@ class Reader:
     def _string(self, site: Site, hit: Hit, in_annotation: bool) -> Meaning:
         string, parents = site.node, site.parents
         statement = parents[1] if parents[0].type == "concatenated_string" else parents[0]
-        if self._is_annotation(site, in_annotation):
+        if is_annotation(self._program, site, in_annotation):
             quoted = quoted_expression(string, site.scope)
             node = quoted[0].descendant_for_byte_range(hit.start, hit.end) if quoted else None
             if quoted and node and not quoted[0].has_error:
@@ -147,47 +114,10 @@ class Reader:
         return self._program.strings.meaning(site, hit)
 
     def _doctest(self, string: Node) -> Doctest:
-        start, end = string.children[0].end_byte, string.children[-1].start_byte
+        start, end = content_of(string)
         if start not in self._doctests:
             self._doctests[start] = Doctest(self._source, start, end, self._source.scope)
         return self._doctests[start]
-
-    def _is_annotation(self, site: Site, in_annotation: bool) -> bool:
-        """Whether a string stands where a type does."""
-        child, source = site.node, self._source
-        for index, parent in enumerate(site.parents):
-            if generic := subscripted(parent):
-                name = source.last_name(generic[0])
-                if name == "Literal" or (name == "Annotated" and not _holds(generic[1][0], site.node)):
-                    return False
-                in_annotation = in_annotation or (name in _GENERICS and name not in site.scope.bindings)
-            elif parent.type not in _IN_TYPES:
-                return self._takes_a_type(child, site.parents[index:], in_annotation, site.scope)
-            child = parent
-        return False
-
-    def _takes_a_type(self, node: Node, parents: list[Node], in_annotation: bool, scope: Scope) -> bool:
-        parent, source = parents[0], self._source
-        if node.type == "type":
-            return parent.type != "type_alias_statement" or not source.text(parent).startswith("type(")
-        if parent.type == "assignment" and (annotation := parent.child_by_field_name("type")):
-            return source.last_name(annotation) == "TypeAlias" or in_annotation
-        if parent.type == "keyword_argument":
-            return (
-                source.text(field(parent, "name")) in ("bound", "default")
-                and source.last_name(parents[2]) == "TypeVar"
-            )
-        if parent.type == "argument_list" and parents[1].type == "class_definition":
-            return node.type == "subscript"
-        if parent.type == "argument_list":
-            function, is_first = source.last_name(parents[1]), node == positional_arguments(parents[1])[0]
-            callees = (
-                self._program.types.of(field(parents[1], "function"), scope) if function == "cast" else ()
-            )
-            is_cast = any(isinstance(callee, Outside) and callee.route[0] in TYPING for callee in callees)
-            if is_cast or function in ("ForwardRef", "TypeVar", "NewType"):
-                return is_first == (function in ("cast", "ForwardRef"))
-        return in_annotation
 
     def _identifier(self, site: Site, hit: Hit) -> Meaning:
         node, scope, parent = site.node, site.scope, site.parents[0]
@@ -236,7 +166,8 @@ class Reader:
     def _declaration(self, binding: Binding, hit: Hit) -> Meaning:
         names = self._program.names
         if binding.form is Form.IMPORT:
-            return self._program.guesses.settled(names.imported(binding), hit.name, self._source, hit.name)
+            origins = self._program.imports.bound_by(binding)
+            return self._program.guesses.settled(origins, hit.name, self._source, hit.name)
         symbols = tuple(names.symbols_of(binding))
         is_own = symbols == (binding.owner.symbol(binding.name, symbols[0].kind),)
         if not is_own or binding.form is Form.UPDATED:
@@ -249,36 +180,32 @@ class Reader:
         program, source, dotted = self._program, self._source, site.parents[0]
         if dotted.type == "aliased_import":
             return None
-        parts, index = program.names.parts(dotted, source), parts_of(dotted).index(site.node)
+        parts, index = parts_named(dotted, source), parts_of(dotted).index(site.node)
         statement = next((outer for outer in site.parents[1:3] if outer.type in _IMPORTS), None)
         if statement is None:
             if site.parents[1].type == "future_import_statement":
                 return NOTHING
             return self._member_of_route(list(parts[:index]), hit, site.scope) if index else None
         if statement.type == "import_statement":
-            return program.guesses.proven(list(program.names.modules_at(parts, index + 1, source)))
-        if _holds(field(statement, "module_name"), site.node):
-            return program.guesses.proven(list(program.names.source_modules(statement, source, index + 1)))
-        modules = program.names.source_modules(statement, source)
-        origins = [origin for module in modules for origin in program.names.within(module, hit.name)]
-        return program.guesses.settled(origins, hit.name, source, hit.name)
-
-
-def _holds(outer: Node, node: Node) -> bool:
-    return outer.start_byte <= node.start_byte < outer.end_byte
+            return program.guesses.proven(list(program.imports.modules_at(parts, index + 1, source)))
+        if holds(field(statement, "module_name"), hit.start):
+            return program.guesses.proven(program.imports.part_of_source(statement, source, index + 1))
+        return program.guesses.settled(
+            program.imports.taken(statement, source, hit.name), hit.name, source, hit.name
+        )
 
 
 def _is_unparsed(site: Site) -> bool:
     """Whether a syntax error may have changed what a name at a site means."""
+    if not (site.parents[-1] if site.parents else site.node).has_error:
+        return False
     chain = [site.node, *site.parents]
     if any(node.type == "ERROR" for node in chain):
         return True
     if any(node.type in _IMPORTS and not node.has_error for node in chain):
         return False
-    outermost = next(node for node in reversed(chain) if node.type not in _WRAPPERS or node == site.node)
-    top = chain[-2] if len(chain) > 1 else site.node
-    data = site.scope.source.data
-    is_indented = (
-        data[top.start_byte - 1 : top.start_byte] in (b" ", b"\t") and site.scope.kind is ScopeKind.MODULE
+    outermost = next((node for node in reversed(chain) if node.type not in _WRAPPERS), site.node)
+    has_lost_its_block = (
+        site.scope.kind is ScopeKind.MODULE and site.scope.source.line_before(outermost.start_byte).isspace()
     )
-    return outermost.has_error or (is_indented and chain[-1].has_error)
+    return outermost.has_error or has_lost_its_block

@@ -8,7 +8,7 @@ from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.guesses import brief
 from renamer.lang.python.meaning import NOTHING, Meaning, joined
 from renamer.lang.python.members import is_property
-from renamer.lang.python.scopes import Scope, Site
+from renamer.lang.python.scopes import Scope, ScopeKind, Site
 from renamer.lang.python.standard import MOCKS, Call
 from renamer.lang.python.syntax import above, field, positional_arguments, words
 from renamer.lang.python.values import (
@@ -255,7 +255,11 @@ class Keywords:
     def _of_any_function(self, name: str, call: Call) -> Meaning:
         """Every parameter of this name whose function is handed around."""
         program = self._program
-        own = [found for found in self._settable(name) if program.escapes.of_callee(found.owner)]
+        own = [
+            found
+            for found in self._settable(name)
+            if _may_take(found.owner, call) and program.escapes.of_callee(found.owner)
+        ]
         libraries = program.libraries.with_parameter(name, call.scope.source) if own else []
         return _unknown(call).joined(program.guesses.proven([*own, *libraries]))
 
@@ -272,6 +276,14 @@ class Keywords:
 
 def _unknown(call: Call) -> Meaning:
     return Meaning(guess=f"it is not known what `{brief(field(call.node, 'function'), call.scope)}` is")
+
+
+def _may_take(callee: Scope, call: Call) -> bool:
+    """Whether a function has a parameter for every keyword of a call."""
+    given = (node for node in field(call.node, "arguments").children if node.type == "keyword_argument")
+    keywords = {call.scope.source.text(field(node, "name")) for node in given}
+    takes_any = callee.kind is ScopeKind.CLASS or callee.kwargs is not None or bool(callee.decorators)
+    return takes_any or keywords <= {parameter.name for parameter in callee.parameters}
 
 
 def _key_asked(dictionary: Site) -> Node | None:

@@ -7,7 +7,7 @@ import re
 import sys
 import types
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from importlib.machinery import BuiltinImporter, ExtensionFileLoader
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -29,14 +29,15 @@ _TYPING_HOMES = {
 }
 _SETTINGS = ("renamer.toml", "pyproject.toml")
 _WITHOUT_MEMBERS = ("Generic", "Protocol", "Any")
-_COMPILED = words(
-    "builtins posix time array zlib _ast _io _collections _datetime _struct _socket _thread _csv"
-)
+_COMPILED = words("""
+    builtins posix time array zlib _ast _io _collections _datetime _struct _socket _thread _csv
+""")
 _NAMED_TUPLE_MEMBERS = ("_replace", "_asdict", "_fields", "_make", "_field_defaults")
-_ASSIGNED = rb"NAME[ ]*(?::|=[^=])"
-_MEMBER = rb"[ \t]+(?:(?:async )?def|class) NAME\b|.*\b(?:self|cls)\.%b| {4}%b.*[^,\n]\n" % (
-    _ASSIGNED,
-    _ASSIGNED,
+# Lines of a library that declare NAME.
+_MEMBER = (
+    rb"[ \t]+(?:(?:async )?def|class) NAME\b"
+    rb"|.*\b(?:self|cls)\.NAME *(?::|=[^=])"
+    rb"| {4}NAME *(?::|=[^=]).*[^,\n]\n"
 )
 _PARAMETER = rb".*\bdef .*[(,] *NAME *[:=,)]|[ \t]+(?:.*, )?NAME *(?:[:=].*)?[,)]:?\n"
 _KEYWORD = rb"[ \t]+(?:async )?def NAME\([^)]*(?:\b%b\b|\*\*)"
@@ -68,10 +69,8 @@ class Libraries:
             module = _compiled_module(route[0]) or self._environment.find(route[0])
             yield from [module] if module else ()
         for holder in self.open(route[:-1]) if len(route) > 1 else ():
-            if isinstance(holder, Native):
-                yield from (
-                    [Native(getattr(holder.thing, route[-1]))] if hasattr(holder.thing, route[-1]) else ()
-                )
+            if isinstance(holder, Native) and hasattr(holder.thing, route[-1]):
+                yield Native(getattr(holder.thing, route[-1]))
             elif isinstance(holder, Module | Class):
                 for value in self._program.members.values((holder,), route[-1]):
                     if not isinstance(value, Outside):
@@ -111,13 +110,13 @@ class Libraries:
     def _may_build(self, name: str) -> bool:
         """Whether the repository's native code, or a generator's input, may put a name into such a module."""
         tree = self._program.tree
-        holders = tree.holding([name.encode()])
-        if any(
-            language_of(path) != "python" and not is_document(path) and path not in _SETTINGS
-            for path in holders
-        ):
-            return True
-        return not any(language_of(path) in ("cpp", "cython") for path in tree.paths)
+        holders = (path for path in tree.holding([name.encode()]) if path not in _SETTINGS)
+        is_spelled = any(language_of(path) != "python" and not is_document(path) for path in holders)
+        return is_spelled or not self._has_native_code
+
+    @cached_property
+    def _has_native_code(self) -> bool:
+        return any(language_of(path) in ("cpp", "cython") for path in self._program.tree.paths)
 
     def _has_member(self, value: Value | Native, name: str) -> bool | None:
         if isinstance(value, Native):
@@ -165,13 +164,11 @@ class Libraries:
 
     def with_keyword(self, method: str, keyword: str, source: Source) -> list[Outside]:
         """Likewise for a method that takes a keyword."""
-        described = (str(member.__doc__) for member in _compiled_members().get(method, ()))
-        signatures = (str(getattr(m, "__text_signature__", "")) for m in _compiled_members().get(method, ()))
-        is_builtin = any(re.search(rf"\b{keyword}=|\*\*", text) for text in (*described, *signatures))
-        declaration = _KEYWORD % keyword.encode()
-        return [Outside(("builtins", method))] * is_builtin + self._declaring(
-            method, source, declaration, True
-        )
+        members = _compiled_members().get(method, ())
+        described = (f"{each.__doc__} {getattr(each, '__text_signature__', '')}" for each in members)
+        found = self._declaring(method, source, _KEYWORD % keyword.encode(), True)
+        is_builtin = any(re.search(rf"\b{keyword}=|\*\*", text) for text in described)
+        return [Outside(("builtins", method)), *found] if is_builtin else found
 
     def with_parameter(self, name: str, source: Source) -> list[Outside]:
         """Likewise for any function."""
@@ -207,16 +204,9 @@ class Libraries:
         if source not in self._imports:
             scopes = dict.fromkeys(site.scope for site in source.statements(b"import"))
             imports = (binding for scope in scopes for binding in scope.written.imports)
-            modules = (module for binding in imports for module in self._program.names.named_modules(binding))
-            self._imports[source] = list(
-                dict.fromkeys(filter(None, map(self._route_without_source, modules)))
-            )
+            routes = (route for binding in imports for route in self._program.imports.without_source(binding))
+            self._imports[source] = list(dict.fromkeys(routes))
         return self._imports[source]
-
-    def _route_without_source(self, module: Module | Outside) -> Route:
-        if isinstance(module, Outside):
-            return module.route
-        return module.parts if module.files and not self._program.sources_of(module) else ()
 
 
 def _runtime_route(route: Route) -> Route:

@@ -77,7 +77,7 @@ class Members:
         match holder:
             case Module():
                 found = self._program.names.exported(holder, name)
-                return found or (self._program.names.within(holder, name) if name.startswith("_") else [])
+                return found or (self._program.imports.within(holder, name) if name.startswith("_") else [])
             case Instance() | Class():
                 return self._of_class(holder, name)
             case Super():

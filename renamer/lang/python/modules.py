@@ -1,10 +1,11 @@
 """Which module a file is, and which file an import reaches."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from renamer.lang.layout import ancestors, folder_of
 from renamer.model import Kind, Symbol
 from renamer.repo.tree import Tree
 
@@ -30,10 +31,6 @@ class Module(NamedTuple):
         return Symbol("python", self.parts[:-1], self.parts[-1], Kind.MODULE, home)
 
 
-def parent(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
@@ -44,12 +41,9 @@ def stem_of(path: str) -> str:
     return stem.removesuffix("/__init__")
 
 
-def ancestors(folder: str) -> Iterator[str]:
-    """`folder` and those above it, nearest first."""
-    while folder:
-        yield folder
-        folder = parent(folder)
-    yield ""
+def _from(folder: str) -> list[str]:
+    """A folder and those above it, nearest first."""
+    return [folder, *ancestors(folder)]
 
 
 class Modules:
@@ -89,10 +83,10 @@ class Modules:
         if level:
             folder = importer
             for _ in range(level):
-                folder = parent(folder)
+                folder = folder_of(folder)
             found = self.at("/".join(filter(None, (folder, *parts))))
             return [found] if found else []
-        key = tuple(parts), parent(importer)
+        key = tuple(parts), folder_of(importer)
         if key not in self._found:
             self._found[key] = self._search(*key) if parts else []
         return self._found[key]
@@ -108,9 +102,9 @@ class Modules:
     def root_of(self, stem: str) -> str:
         """The folder from which the module at `stem` is named."""
         root = None
-        for folder in ancestors(stem):
+        for folder in _from(stem):
             if self.is_regular_package(folder):
-                root = parent(folder)
+                root = folder_of(folder)
             elif folder != stem and (
                 folder in self._project_roots or not folder.rpartition("/")[2].isidentifier()
             ):
@@ -135,7 +129,7 @@ class Modules:
         found = {holder: module for holder in holders if (module := self.at(join(holder, route)))}
         concrete = {holder for holder in holders if (first := self.at(join(holder, top))) and first.files}
         standard = top in sys.stdlib_module_names
-        on_path = [above for above in ancestors(folder) if not self.is_regular_package(above)]
+        on_path = [above for above in _from(folder) if not self.is_regular_package(above)]
         if standard:  # only a script's own folder comes before the standard library
             return [found[folder]] if folder in found and folder in concrete and folder in on_path else []
         on_path += self._project_roots
@@ -150,9 +144,7 @@ class Modules:
         roots = packages or namespaces or beside or elsewhere or deep
         return [
             found[root]
-            for root in sorted(
-                roots, key=lambda root: (-len({*ancestors(root)} & {*ancestors(folder)}), root)
-            )
+            for root in sorted(roots, key=lambda root: (-len({*_from(root)} & {*_from(folder)}), root))
         ]
 
     @cached_property
@@ -161,7 +153,7 @@ class Modules:
 
     @cached_property
     def _folders(self) -> frozenset[str]:
-        return frozenset(above for folder in set(map(parent, self._sources)) for above in ancestors(folder))
+        return frozenset(above for folder in set(map(folder_of, self._sources)) for above in _from(folder))
 
     @cached_property
     def _holders(self) -> dict[str, list[str]]:
@@ -175,7 +167,7 @@ class Modules:
     @cached_property
     def _project_roots(self) -> list[str]:
         """The folders that installing the repository's projects puts on `sys.path`."""
-        projects = {parent(path) for path in self._tree.paths if path.endswith(_PROJECT_FILES)} | {""}
+        projects = {folder_of(path) for path in self._tree.paths if path.endswith(_PROJECT_FILES)} | {""}
         roots = projects | {join(project, name) for project in projects for name in _SOURCE_FOLDERS}
         usable = (root for root in roots if root in self._folders and not self.is_regular_package(root))
         return sorted(usable, key=lambda root: (root.count("/"), root))

@@ -8,27 +8,39 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.python.bindings import PARAMETERS, Binding, Form
 from renamer.lang.python.flow import reaching
+from renamer.lang.python.kinds import kind_of
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.syntax import above, field, parts_of, unwrapped
+from renamer.lang.python.syntax import above, parts_of, unwrapped
 from renamer.lang.python.values import Origin, Outside, Route, Stage, Unknown
-from renamer.model import Kind, Symbol
+from renamer.model import Symbol
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
-
     from renamer.lang.python.program import Program
     from renamer.lang.python.source import Source
 
 _IMPORTS = (Form.IMPORT, Form.STAR)
-_KINDS = {Form.CLASS: Kind.CLASS, Form.TYPE: Kind.CLASS, Form.ALIAS: Kind.UNKNOWN}
-_KINDS |= dict.fromkeys(PARAMETERS, Kind.PARAMETER)
 _RUN_LATER = (ScopeKind.FUNCTION, ScopeKind.LAMBDA, ScopeKind.DOCTEST, ScopeKind.TYPE_PARAMETERS)
 _GLOBAL = (ScopeKind.MODULE, ScopeKind.DOCTEST)
 
 
-def is_builtin(name: str) -> bool:
+def _is_builtin(name: str) -> bool:
     return name in vars(builtins) and name != "_"
+
+
+def _searched(name: str, start: Scope) -> Iterator[tuple[Scope, bool]]:
+    """The scopes in which a name is sought, each with whether the use runs later than that scope's text."""
+    runs_later, sees_class, is_global = False, True, False
+    scope: Scope | None = start
+    while scope:
+        if scope.kind in _GLOBAL:
+            yield scope, runs_later or scope.source.is_stub
+        elif not is_global and (sees_class or scope.kind is not ScopeKind.CLASS):
+            yield scope, runs_later
+            is_global = scope.written.foreign.get(name) == "global"
+        runs_later = runs_later or scope.kind in _RUN_LATER
+        sees_class = sees_class and scope.kind is ScopeKind.TYPE_PARAMETERS
+        scope = scope.parent
 
 
 class Names:
@@ -43,7 +55,7 @@ class Names:
     def look_up(self, name: str, scope: Scope, at: int) -> list[Origin]:
         """What a bare name means at an offset."""
         found, certain = self.bindings_seen(name, scope, at)
-        if not certain and is_builtin(name) and all(binding.form is Form.UPDATED for binding in found):
+        if not certain and _is_builtin(name) and all(binding.form is Form.UPDATED for binding in found):
             return [Outside(("builtins", name))]
         if found:
             return self.followed(found, name)
@@ -59,27 +71,21 @@ class Names:
     def bindings_seen(self, name: str, start: Scope, at: int) -> tuple[list[Binding], bool]:
         """The bindings that may give a bare name its value, and whether it is sure to have one."""
         found: list[Binding] = []
-        later, sees_class, is_global = False, True, False
-        scope: Scope | None = start
-        while scope:
-            visible = scope.kind in _GLOBAL or (
-                not is_global and (sees_class or scope.kind is not ScopeKind.CLASS)
-            )
-            if visible and (bindings := self._bindings(scope, name)):
-                if scope.kind not in (ScopeKind.CLASS, *_GLOBAL):
-                    ahead = [binding for binding in bindings if later and binding.effect > at]
-                    return found + (reaching(bindings, at)[0] + ahead or list(bindings)), True
-                if scope.kind is ScopeKind.CLASS:
-                    bindings = [binding for binding in bindings if binding.form is not Form.ANNOTATED]
-                at_end = (later and scope.kind in _GLOBAL) or (scope.source.is_stub and scope.kind in _GLOBAL)
-                held, certain = reaching(bindings, len(scope.source.data) if at_end else at)
-                found += held
-                if certain or (held and scope.kind is ScopeKind.CLASS):
-                    return found, True
-            is_global = is_global or (visible and scope.written.foreign.get(name) == "global")
-            later = later or scope.kind in _RUN_LATER
-            sees_class = sees_class and scope.kind is ScopeKind.TYPE_PARAMETERS
-            scope = scope.parent
+        for scope, runs_later in _searched(name, start):
+            bindings = self._bindings(scope, name)
+            if not bindings:
+                continue
+            if scope.kind is ScopeKind.CLASS:
+                held, _ = reaching([each for each in bindings if each.form is not Form.ANNOTATED], at)
+                is_final = bool(held)
+            elif scope.kind in _GLOBAL:
+                held, is_final = reaching(bindings, len(scope.source.data) if runs_later else at)
+            else:
+                ahead = [binding for binding in bindings if runs_later and binding.effect > at]
+                held, is_final = reaching(bindings, at)[0] + ahead or list(bindings), True
+            found += held
+            if is_final:
+                return found, True
         return found, False
 
     def _bindings(self, scope: Scope, name: str) -> Sequence[Binding]:
@@ -117,7 +123,7 @@ class Names:
             if binding.form is Form.STAR:
                 found += self._starred(binding, name)
             else:
-                found += self.imported(binding) if binding.form is Form.IMPORT else [binding]
+                found += self._program.imports.bound_by(binding) if binding.form is Form.IMPORT else [binding]
         return found
 
     def exported(self, module: Module, name: str) -> list[Origin]:
@@ -146,7 +152,7 @@ class Names:
         return self.followed(reaching(self._bindings(source.scope, name), len(source.data))[0], name)
 
     def _unlisted(self, module: Module, sources: Sequence[Source], name: str) -> list[Origin]:
-        if not sources and not module.is_package:  # Cython
+        if not sources:  # Cython, or a folder that only has the name of an installed package
             return [Outside((*module.parts, name))]
         for source in sources:
             if b"import *" in source.data and (found := self._from_opaque_stars(source.scope, name)):
@@ -159,78 +165,6 @@ class Names:
         """What a module that is not known, but is the repository's, has under a name."""
         return Unknown.OWN_MODULE if self._program.modules.is_named(name) else Unknown.GLOBAL
 
-    def imported(self, binding: Binding) -> list[Origin]:
-        """What an import statement binds to a name."""
-        item, source = above(binding.node), binding.scope.source
-        statement, aliased = above(item), item.type == "aliased_import"
-        parts = self.parts(field(item, "name") if aliased else item, source)
-        if statement.type == "import_statement":
-            return list(self.modules_at(parts, len(parts) if aliased else 1, source))
-        return [
-            origin
-            for module in self.source_modules(statement, source)
-            for origin in self.within(module, parts[0])
-        ]
-
-    def named_modules(self, binding: Binding) -> Sequence[Module | Outside]:
-        """The modules that an import spells out."""
-        source, item = binding.scope.source, above(binding.node)
-        if binding.form is Form.STAR:
-            return self.source_modules(item, source)
-        parts = self.parts(field(item, "name") if item.type == "aliased_import" else item, source)
-        if above(item).type == "import_statement":
-            return self.modules_at(parts, len(parts), source)
-        holders = self.source_modules(above(item), source)
-        packages = [holder for holder in holders if isinstance(holder, Module) and holder.is_package]
-        missing = [package for package in packages if self._is_compiled(package, parts[0])]
-        return [*holders, *(Outside((*package.parts, parts[0])) for package in missing)]
-
-    def _is_compiled(self, package: Module, name: str) -> bool:
-        """Whether a name imported from a package can only be an extension module that is not built here."""
-        return name.startswith("_") and self.within(package, name) == [
-            Outside((*package.parts, name), Stage.ABSENT)
-        ]
-
-    def within(self, module: Module | Outside, name: str) -> list[Origin]:
-        if isinstance(module, Outside):
-            return [Outside((*module.route, name))]
-        absent = [Outside((*module.parts, name), Stage.ABSENT)] if module.is_package else []
-        return self.exported(module, name) or [*absent]
-
-    def source_modules(
-        self, statement: Node, source: Source, count: int | None = None
-    ) -> Sequence[Module | Outside]:
-        """What `from ... import` reads from, or what the first `count` parts of that name."""
-        node, level = field(statement, "module_name"), 0
-        if node.type == "relative_import":
-            level, node = source.text(node.children[0]).count("."), node.children[-1]
-        parts = self.parts(node, source)
-        return self.modules_at(parts, len(parts) if count is None else count, source, level)
-
-    def modules_at(
-        self, parts: Route, count: int, source: Source, level: int = 0
-    ) -> Sequence[Module | Outside]:
-        """The module that the first `count` parts of an imported name stand for."""
-        package = source.module.package
-        base = package[: len(package) - level + 1] if level else ()
-        modules = self._program.modules
-        for known in range(len(parts), max(count, 1) - 1 - (count == 0), -1) if not source.outside else ():
-            if candidates := modules.candidates(parts[:known], source.path, level):
-                stems = (module.stem.rsplit("/", known - count)[0] for module in candidates)
-                return [module for stem in stems if (module := modules.at(stem))]
-        if count > 1 and not source.outside:  # `import pkg.alias.sub`, where the package supplies `alias`
-            holders = self.modules_at(parts, count - 1, source, level)
-            if any(isinstance(holder, Module) for holder in holders):
-                supplied = [origin for holder in holders for origin in self.within(holder, parts[count - 1])]
-                return [origin for origin in supplied if isinstance(origin, Module | Outside)] or [
-                    Outside((*base, *parts[:count]))
-                ]
-        return [Outside((*base, *parts[:count]))]
-
-    @staticmethod
-    def parts(dotted_name: Node, source: Source) -> Route:
-        return tuple(source.text(node) for node in dotted_name.children if node.type == "identifier")
-
     def _child(self, source: Source, name: str) -> Module | None:
         imported = (
             source.spelled(f".{name}") in source.data or source.spelled(f"{name} import") in source.data
@@ -240,7 +174,7 @@ class Names:
     def _starred(self, star: Binding, name: str) -> list[Origin]:
         """What a star import from a module that can be read supplies under a name."""
         found: list[Origin] = []
-        for module in self.source_modules(above(star.node), star.scope.source):
+        for module in self._program.imports.read_from(above(star.node), star.scope.source):
             if isinstance(module, Outside):
                 if star.scope.source.outside and self._program.libraries.exports(module.route, name):
                     found.append(Outside((*module.route, name)))
@@ -256,10 +190,9 @@ class Names:
             if (listed := self._all_of(source.scope)) is not None:
                 return name in listed
             hidden = name.startswith("_") and "__all__" not in source.scope.bindings
-            submodule = self._program.child(module, name) and not self._child(source, name)
-            return not hidden and not (
-                submodule and name not in source.scope.bindings and not source.scope.written.stars
-            )
+            may_be_bound = name in source.scope.bindings or source.scope.written.stars
+            is_unimported = self._program.child(module, name) and not self._child(source, name)
+            return not hidden and bool(may_be_bound or not is_unimported)
         return False
 
     def _all_of(self, scope: Scope) -> frozenset[str] | None:
@@ -284,7 +217,7 @@ class Names:
         while waiting:
             current = waiting.pop()
             for star in current.written.stars:
-                for module in self.source_modules(above(star.node), current.source):
+                for module in self._program.imports.read_from(above(star.node), current.source):
                     sources = [] if isinstance(module, Outside) else self._program.sources_of(module)
                     if not sources and not current.source.outside:
                         yield module.route if isinstance(module, Outside) else module.parts
@@ -308,7 +241,11 @@ class Names:
         defines = binding.form in (Form.FUNCTION, Form.CLASS, *PARAMETERS)
         key = binding.owner, binding.name, defines
         if key not in self._symbols:
-            own = [binding.owner.symbol(binding.name, self._kind(binding.owner, binding.name))]
+            own = [
+                binding.owner.symbol(
+                    binding.name, kind_of(binding.name, binding.owner, self._program.classes)
+                )
+            ]
             self._symbols[key] = own
             if not defines:
                 self._symbols[key] = self.symbols(self.replaced_imports(binding)) or own
@@ -328,40 +265,3 @@ class Names:
             for origin in origins
             if not isinstance(origin, Binding) or origin.owner is not binding.owner
         ]
-
-    def _kind(self, owner: Scope, name: str) -> Kind:
-        in_class = owner.kind is ScopeKind.CLASS
-        bindings = owner.bindings.get(name, ())
-        for binding in bindings:
-            if binding.form is Form.FUNCTION:
-                return Kind.METHOD if in_class else Kind.FUNCTION
-            if binding.form in _KINDS:
-                return _KINDS[binding.form]
-        if in_class:
-            is_enumerator = bindings and not name.startswith("_") and self._program.classes.is_enum(owner)
-            return Kind.ENUMERATOR if is_enumerator else Kind.FIELD
-        return Kind.CLASS if any(map(self._names_a_type, bindings)) else Kind.VARIABLE
-
-    @staticmethod
-    def _names_a_type(binding: Binding) -> bool:
-        statement, source = above(binding.node), binding.scope.source
-        if statement.type != "assignment":
-            return False
-        annotation, value = statement.child_by_field_name("type"), statement.child_by_field_name("right")
-        if annotation:
-            return source.last_name(annotation) == "TypeAlias"
-        makers = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "namedtuple", "NamedTuple", "TypedDict")
-        forms = (
-            "Union",
-            "Optional",
-            "Callable",
-            "Literal",
-            "Annotated",
-            "List",
-            "Dict",
-            "Tuple",
-            "list",
-            "dict",
-            "tuple",
-        )
-        return value is not None and source.last_name(value) in (makers if value.type == "call" else forms)

@@ -14,6 +14,7 @@ from renamer.lang.python.escapes import Escapes
 from renamer.lang.python.families import Families
 from renamer.lang.python.fixtures import Fixtures
 from renamer.lang.python.guesses import Guesses
+from renamer.lang.python.imports import Imports
 from renamer.lang.python.inference import Types
 from renamer.lang.python.keywords import Keywords
 from renamer.lang.python.libraries import Libraries
@@ -43,6 +44,7 @@ class Program:
         self.wanted = Wanted(self, rules)
         self.families = Families(self)
         self.names = Names(self)
+        self.imports = Imports(self)
         self.classes = Classes(self)
         self.types = Types(self)
         self.libraries = Libraries(self)

@@ -57,7 +57,7 @@ class Routes:
         may_be_module = ":" not in before and (only_modules or bool(tail) or not head)
         if may_be_module:
             limit = len(head) + 1 + len(_split(after.partition(":")[0]))
-            modules = program.names.modules_at(parts[:limit], len(head) + 1, source)
+            modules = program.imports.modules_at(parts[:limit], len(head) + 1, source)
             if not head or only_modules or any(isinstance(module, Module) for module in modules):
                 return program.guesses.proven(list(modules))
         return program.guesses.member(self.values(head, source), name, source, ".".join(head))
@@ -74,7 +74,7 @@ class Routes:
         count = len(parts)
         while count > 1 and not program.modules.resolve(parts[:count], source.path):
             count -= 1
-        values: Values = tuple(program.names.modules_at(parts[:count], count, source))
+        values: Values = tuple(program.imports.modules_at(parts[:count], count, source))
         for name in parts[count:]:
             values = program.members.values(values, name)
         return values

@@ -10,7 +10,7 @@ from itertools import dropwhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python.bindings import Binding, Form, Written, parameters_of
-from renamer.lang.python.syntax import Span, decorators_of, field, is_field
+from renamer.lang.python.syntax import Span, decorators_of, field, is_field, words
 from renamer.model import Kind, Symbol
 
 if TYPE_CHECKING:
@@ -29,12 +29,7 @@ class ScopeKind(Enum):
     TYPE_PARAMETERS = "type parameters"
 
 
-COMPREHENSIONS = (
-    "list_comprehension",
-    "set_comprehension",
-    "dictionary_comprehension",
-    "generator_expression",
-)
+COMPREHENSIONS = words("list_comprehension set_comprehension dictionary_comprehension generator_expression")
 _OPENED_BY = {
     "class_definition": ScopeKind.CLASS,
     "function_definition": ScopeKind.FUNCTION,
@@ -42,6 +37,7 @@ _OPENED_BY = {
     "type_alias_statement": ScopeKind.TYPE_PARAMETERS,
 } | dict.fromkeys(COMPREHENSIONS, ScopeKind.COMPREHENSION)
 _AROUND_ARGUMENTS = ("list", "tuple", "keyword_argument", "parenthesized_expression")
+_DEEP = 40
 _NAMED = (ScopeKind.CLASS, ScopeKind.FUNCTION)
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
@@ -97,11 +93,14 @@ class Scope:
             self.parent = Scope(ScopeKind.TYPE_PARAMETERS, node, source, holder)
         self.name = source.text(field(node, "name")) if node.type.endswith("_definition") else ""
         self._children: dict[Node, Scope] = {}
+        self._last: Site | None = None
 
     def child(self, node: Node) -> Scope:
-        """The scope that a definition, a lambda or a comprehension in this one opens."""
+        """The scope that a definition, a lambda or a comprehension in this one opens, parsed or not."""
         if node not in self._children:
-            self._children[node] = Scope(_OPENED_BY[node.type], node, self.source, self)
+            self._children[node] = Scope(
+                _OPENED_BY.get(node.type, ScopeKind.FUNCTION), node, self.source, self
+            )
         return self._children[node]
 
     def definition(self, node: Node) -> Scope:
@@ -122,7 +121,21 @@ class Scope:
         return Site(node, scope, parents[::-1])
 
     def at(self, start: int, end: int) -> Site:
-        return self.locate(self.node_at(start, end))
+        site = self._last = self._near_the_last(start, end) or self.locate(self.node_at(start, end))
+        return site
+
+    def _near_the_last(self, start: int, end: int) -> Site | None:
+        """Spares each of the many names in one deep expression the descent from the top."""
+        last = self._last
+        if last is None or len(last.parents) < _DEEP:
+            return None
+        for index, node in enumerate(last.parents):
+            if node.type in _OPENED_BY or node.type == "for_in_clause":
+                break
+            if node.start_byte <= start and end <= node.end_byte:
+                site = last.scope.locate(node.descendant_for_byte_range(start, end) or node, node)
+                return site._replace(parents=site.parents + last.parents[index + 1 :])
+        return None
 
     def node_at(self, start: int, end: int) -> Node:
         root = self._root_at(start)

@@ -116,10 +116,8 @@ class Source:
             return None if None in pieces else "".join(filter(None, pieces))
         if node is None or node.type != "string":
             return None
-        children = node.children
-        if any(child.type == "interpolation" for child in children):
-            return None
-        return self.between(children[0].end_byte, children[-1].start_byte)
+        has_fields = any(child.type == "interpolation" for child in node.children)
+        return None if has_fields else self.between(*syntax.content_of(node))
 
     def argument(self, call: Node, index: int | None, keyword: str = "") -> Node | None:
         """What a call passes at a position or under a keyword."""

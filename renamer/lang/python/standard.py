@@ -34,46 +34,11 @@ if TYPE_CHECKING:
 # These stand in for objects of any class.
 MOCKS = ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock")
 TEXT_METHODS = words("strip lstrip rstrip lower upper casefold splitlines rsplit removeprefix removesuffix")
-_PLAIN_MODULES = frozenset(
-    {
-        "re",
-        "os",
-        "pathlib",
-        "time",
-        "datetime",
-        "subprocess",
-        "tempfile",
-        "hashlib",
-        "textwrap",
-        "io",
-        "socket",
-    }
-    | {
-        "struct",
-        "shutil",
-        "base64",
-        "urllib",
-        "string",
-        "zipfile",
-        "tarfile",
-        "gzip",
-        "platform",
-        "shlex",
-        "uuid",
-    }
-    | {
-        "decimal",
-        "fractions",
-        "sqlite3",
-        "csv",
-        "glob",
-        "fnmatch",
-        "codecs",
-        "zlib",
-        "posixpath",
-        "configparser",
-    }
-)
+_PLAIN_MODULES = words("""
+    re os pathlib time datetime subprocess tempfile hashlib textwrap io socket struct shutil base64 urllib
+    string zipfile tarfile gzip platform shlex uuid decimal fractions sqlite3 csv glob fnmatch codecs zlib
+    posixpath configparser
+""")
 _PLAIN_BUILTINS = {"str", "bytes", "bytearray", "int", "float", "bool", "len", "repr", "format", "chr", "ord"}
 _PLAIN_BUILTINS |= {"open", "range", "hex", "input", "dir", "id", "hash"}
 _PLAIN_FUNCTIONS = (("logging", "getLogger"), ("json", "dumps"))

@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 
     from renamer.lang.python.program import Program
 
-_GROUPS = words("list tuple set expression_list parenthesized_expression binary_operator list_splat") | words(
-    "argument_list attribute"
-)
+_GROUPS = words("""
+    list tuple set expression_list parenthesized_expression binary_operator list_splat argument_list
+    attribute
+""")
 _ON_AN_OBJECT = ATTRIBUTE_FUNCTIONS | words("object spy __setattr__ __getattribute__ getattr_static")
 _OF_PYTEST = words("parametrize usefixtures getfixturevalue")
 

@@ -68,6 +68,8 @@ def readable(data: bytes) -> bytes:
 
     In Shift-JIS, GBK and Big5 the second byte of a character can be a backslash.
     """
+    if b"\r" in data:  # Python also ends a line at a lone CR
+        data = re.sub(rb"\r(?!\n)", b"\n", data)
     if data.isascii() or (codec := encoding(data)) == "utf-8":
         return data
     pieces = re.split(r"([^\x00-\x7f]+)", data.decode(codec, "surrogateescape"))

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from renamer.lang.python.program import Program
 
 _OF_A_FILE = words("write flush read readline readinto fileno seek")
-_TAKING_FILES = words(
-    "print dump load reader writer DictReader DictWriter copyfileobj StreamHandler"
-) | words("redirect_stdout redirect_stderr TextIOWrapper BufferedReader BufferedWriter")
+_TAKING_FILES = words("""
+    print dump load reader writer DictReader DictWriter copyfileobj StreamHandler redirect_stdout
+    redirect_stderr TextIOWrapper BufferedReader BufferedWriter
+""")
 
 
 def doubt_about(program: Program, binding: Binding) -> str:

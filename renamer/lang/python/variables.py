@@ -62,7 +62,7 @@ class Variables:
                 cls = binding.opened
                 return (Class((cls.source.is_stub and self._program.twin(cls)) or cls),)
             case Form.ALIAS | Form.IMPORT:
-                return self.of_origins(self._program.names.imported(binding)) or UNKNOWN
+                return self.of_origins(self._program.imports.bound_by(binding)) or UNKNOWN
             case Form.PARAMETER:
                 return self._parameter(binding)
             case Form.ARGS:
