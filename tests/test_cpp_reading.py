@@ -10,7 +10,7 @@ from renamer.lang.cpp.lexer import regions
 from renamer.lang.cpp.words import WORD
 from renamer.lang.filetypes import language_of
 from renamer.lang.hits import seek
-from renamer.model import Place, Role
+from renamer.model import Place, RenamerError, Role
 from renamer.repo.tree import Tree
 from renamer.rules.loader import rules_from_table
 
@@ -165,3 +165,11 @@ def test_declared_names_hold_the_members_and_not_the_bases(tmp_path):
 )
 def test_the_lexer_masks_comments_and_literals(source, masked):
     assert [source[start:end] for start, end, kind in regions(source) if kind != "directive"] == masked
+
+
+def test_classes_nested_beyond_reason_are_refused_with_a_cause(tmp_path):
+    source = "".join(f"struct Level{depth} {{" for depth in range(900)) + "int size;" + "};" * 900
+    tree, cpp = analysis_of(tmp_path, {"deep.h": source.encode()})
+
+    with pytest.raises(RenamerError, match="too deep"):
+        cpp.bind(seek(tree, ["size"]))

@@ -11,6 +11,7 @@ from renamer.lang.cpp.meaning import Meaning
 from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.source import Directive
 from renamer.lang.cpp.symbols import library_symbol, macro_symbol
+from renamer.lang.cpp.triage import Written
 from renamer.lang.cpp.words import held, shown
 from renamer.lang.protocol import Hit
 from renamer.model import Kind, Place, Symbol
@@ -96,27 +97,29 @@ class MacroNames:
                 self._of_the_build[word] = Symbol("cpp", (), shown(word), Kind.MACRO)
         return self._of_the_build[word]
 
-    def replaces(self, word: str, at: Place, end: int, surely: bool = False) -> tuple[Symbol, ...]:
-        """The macros that replace this name; with `surely`, only if no `#if` may leave it as it is."""
-        if word not in self._defined:
-            return ()
-        source = self._project.source(at.path)
-        around = self._project.macro_around(at)
-        if around and around.name == word:
-            return ()
+    def replacing(self, written: Written) -> tuple[Symbol, ...]:
+        """The macros that replace this name, in some `#if` arm at least."""
+        return _symbols(self._in_force(written))
+
+    def surely_replace(self, written: Written) -> bool:
+        """A name that is not in capitals may be a macro in one arm, and a function in another."""
+        macros = self._in_force(written)
+        if not macros or written.word.upper() == written.word:
+            return bool(macros)
+        return not any(macro.source.is_conditional(macro.start) for macro in macros)
+
+    def _in_force(self, written: Written) -> list[Macro]:
+        word, at, around = written.word, written.at, written.macro
+        if word not in self._defined or (around and around.name == word):
+            return []
         macros = self._project.macros(word, at)
-        if around and not macros:
+        if around and not macros:  # a body may use a macro that is defined after it
             macros = [
-                macro
-                for macro in self._defined[word]
-                if macro.path == at.path and macro.undefined_at > at.start
+                each for each in self._defined[word] if each.path == at.path and each.undefined_at > at.start
             ]
-        following = source.text.after(end)[0]
+        following = self._project.source(at.path).text.after(written.hit.end)[0]
         is_passed = following in (",", ")") and word.upper() == word
-        macros = [macro for macro in macros if not macro.is_function or following == "(" or is_passed]
-        if surely and word.upper() != word and any(each.source.is_conditional(each.start) for each in macros):
-            return ()
-        return _symbols(macros)
+        return [macro for macro in macros if not macro.is_function or following == "(" or is_passed]
 
     def out_of_sight(self, word: str, at: Place) -> tuple[Symbol, ...]:
         """What a name may be where no macro is seen: the build's, or one of a file that includes this."""
@@ -130,21 +133,6 @@ class MacroNames:
         closure = self._project.closure
         return _symbols(
             macro for macro in macros if not is_main_file(macro.path) or at.path in closure(macro.path)
-        )
-
-    def is_pragma_operand(self, at: Place) -> bool:
-        """Whether a word of a `#pragma` names something, as in `unroll N` or `private(i)`."""
-        source = self._project.source(at.path)
-        directive = source.directive_at(at.start)
-        assert directive
-        before = source.text.code[directive.rest : at.start]
-        if before.split()[:1] in (["unroll"], ["weak"]):
-            return True
-        return before.count("(") > before.count(")") and before.split()[0] in (
-            "omp",
-            "acc",
-            "unroll(",
-            "unused",
         )
 
 

@@ -1,6 +1,7 @@
 """C, C++ and CUDA, as the planner sees them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,21 @@ from renamer.lang.cpp.words import KEYWORDS, RESERVED, held
 from renamer.lang.filetypes import language_of
 from renamer.lang.hits import seek
 from renamer.lang.protocol import Aliases, Facts, Hit, Literal, Sought
-from renamer.model import Edit, Finding, Moves, Place, Proposal, Rename, Role, Symbol
+from renamer.model import Edit, Finding, Moves, Place, Proposal, Rename, RenamerError, Role, Symbol
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
 if TYPE_CHECKING:
     from renamer.lang.cpp.binder import Binder
+
+
+@contextmanager
+def _refusing_deep_nesting() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        cause = "C++ declarations around the name are nested hundreds deep, which is too deep to follow"
+        raise RenamerError(cause, "if that file is generated, have git ignore it") from None
 
 
 class Cpp:
@@ -30,6 +40,7 @@ class Cpp:
 
         return Binder(Analysis(Project(self._tree, self._rules)))
 
+    @_refusing_deep_nesting()
     def bind(self, sought: Sought) -> Facts:
         from renamer.lang.cpp.families import Families
         from renamer.lang.cpp.pasted import PastedNames
@@ -37,7 +48,7 @@ class Cpp:
 
         binder, hits = self._binder, _own_hits(sought)
         occurrences = binder.bind(hits, sought.shortcuts)
-        names = {found.name for found in occurrences if found.role is Role.DECLARATION}
+        names = {found.name for found in occurrences if found.role in (Role.DECLARATION, Role.USE)}
         words = sorted(map(held, names))
         families = Families(binder.analysis)
         for word in words:
@@ -57,11 +68,13 @@ class Cpp:
             for name in missing:
                 index.register(held(name), [])
 
+    @_refusing_deep_nesting()
     def declared_names(self, paths: Sequence[str], qualifier: tuple[str, ...]) -> set[str]:
         from renamer.lang.cpp.queries import declared_names
 
         return {name for path in paths for name in declared_names(self._binder.analysis, path, qualifier)}
 
+    @_refusing_deep_nesting()
     def look_up(self, parts: Sequence[str], at: Place | None) -> tuple[Symbol, ...]:
         from renamer.lang.cpp.queries import from_the_top, in_comment
 
@@ -77,6 +90,7 @@ class Cpp:
             return "is a C++ keyword"
         return "" if name.replace("$", "_").isidentifier() else "is not a C++ identifier"
 
+    @_refusing_deep_nesting()
     def clashes(self, renames: Sequence[Rename]) -> Iterable[Finding]:
         from renamer.lang.cpp.clashes import Clashes
 

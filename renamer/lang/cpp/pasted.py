@@ -26,26 +26,14 @@ class PastedNames:
 
     def occurrences(self, spelling_files: Iterable[str]) -> list[Occurrence]:
         """`a##b` fits any name, so in a very large tree its calls are sought only in these files."""
-        calls = list(self._calls_that_fit())
+        macros = [macro for path in self._project.pasting_files() for macro in self._pasting_macros(path)]
+        calls = list(self._binder.readings.callers.leading_to(macros, self._may_build))
         if self._project.is_very_large:
             calls += (call for path in spelling_files for call in self._calls_in(path))
         return list(dict.fromkeys(found for at, macro in calls for found in self._built_at(at, macro)))
 
-    def _calls_that_fit(self) -> Iterator[tuple[Place, Macro]]:
-        macros = [macro for path in self._project.pasting_files() for macro in self._pasting_macros(path)]
-        seen = set(macros)
-        while macros:
-            self._project.find_users(macros)
-            outer = []
-            for macro in macros:
-                for at in self._binder.readings.spellings_of(macro):
-                    if self._project.source(at.path).directive_at(at.start) is None:
-                        yield at, macro
-                    elif (around := self._project.macro_around(at)) and around not in seen:
-                        seen.add(around)
-                        if any(map(self._fits, self._preprocessor.rehearse(around).trace.built)):
-                            outer.append(around)
-            macros = outer
+    def _may_build(self, macro: Macro) -> bool:
+        return any(map(self._fits, self._preprocessor.rehearse(macro).trace.built))
 
     def _calls_in(self, path: str) -> Iterator[tuple[Place, Macro]]:
         code = self._project.source(path).code.code
@@ -98,7 +86,7 @@ class PastedNames:
             and self._words.isdisjoint(self._preprocessor.rehearse(macro).trace.built)
         ):
             return
-        for call in self._binder.readings.calls_at(at, macro):
+        for call in self._binder.readings.callers.at(at, macro):
             expansion = self._preprocessor.expand(call, macro)
             for word in sorted(self._words & expansion.trace.built):
                 yield self._occurrence(call, expansion, word)

@@ -6,6 +6,7 @@ from renamer.lang.cpp.buffer import Buffer, find_word
 from renamer.lang.cpp.index import holder_of
 from renamer.lang.cpp.neighbours import qualifier_before
 from renamer.lang.cpp.scopes import Declaration, Level
+from renamer.lang.cpp.symbols import is_local
 from renamer.lang.cpp.words import held
 from renamer.model import Symbol
 
@@ -20,6 +21,15 @@ class SoleSymbol:
         self._is_in_namespace = holder_of(first).level is Level.NAMESPACE
         self._namespace = first.scope.namespace
         self._files: dict[str, bool] = {}
+
+    @staticmethod
+    def of(analysis: Analysis, word: str) -> "SoleSymbol | None":
+        declarations = analysis.index.sought.get(word, [])
+        symbols = set(map(analysis.symbols.of, declarations))
+        symbol = symbols.pop() if len(symbols) == 1 else None
+        if symbol is None or symbol.outside or any(map(is_local, declarations)):
+            return None
+        return SoleSymbol(analysis, symbol, declarations)
 
     def is_meant(self, path: str, buffer: Buffer, start: int) -> bool:
         """False leaves the question to the full look-up."""

@@ -1,0 +1,91 @@
+"""Sorting hits by where they stand: in text, in a directive, or in code that needs a look-up."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from renamer.lang.cpp.lexer import Region, RegionKind
+from renamer.lang.cpp.macros import Macro
+from renamer.lang.cpp.neighbours import may_declare
+from renamer.lang.cpp.project import Project
+from renamer.lang.cpp.source import Directive, Source
+from renamer.lang.protocol import Hit
+from renamer.model import Occurrence, Place, Role
+
+Hits = Mapping[str, Sequence[Hit]]
+
+_NAME_FILES = (b"include", b"include_next", b"import", b"embed", b"if", b"elif")
+_HOLD_MESSAGES = (b"error", b"warning", b"region", b"ident")
+_LITERAL_PREFIXES = ("L", "R", "U", "u", "u8")
+
+
+class Written(NamedTuple):
+    """A hit in code, in a macro's body, or among a pragma's operands."""
+
+    path: str
+    hit: Hit
+    word: str
+    may_declare: bool = False
+    macro: Macro | None = None  # whose body holds it
+    is_in_pragma: bool = False
+
+    @property
+    def at(self) -> Place:
+        return Place(self.path, self.hit.start)
+
+
+class Triage:
+    def __init__(self, project: Project, hits: Hits) -> None:
+        self._project = project
+        self.in_text: list[Occurrence] = []
+        self.in_directives: list[tuple[str, Hit]] = []  # each can only be a macro or a macro's parameter
+        self.in_code: list[Written] = []
+        for path, found in hits.items():
+            source = project.source(path)
+            for hit in found:
+                self._sort(path, source, hit)
+
+    def _sort(self, path: str, source: Source, hit: Hit) -> None:
+        start, end, name = hit
+        directive = source.directive_at(start)
+        if mask := source.mask_at(start):
+            if directive and directive.name == b"pragma" and source.data.endswith(b'_macro("', 0, start):
+                self.in_directives.append((path, hit))
+            else:
+                self.in_text.append(Occurrence(path, *hit, _role_in(mask, directive)))
+        elif name in _LITERAL_PREFIXES and source.data.startswith((b'"', b"'"), end):
+            self.in_text.append(Occurrence(path, *hit, Role.STRING))
+        elif directive:
+            self._sort_in_directive(path, source, hit, directive)
+        else:
+            buffer = source.code_at(start)
+            self.in_code.append(Written(path, hit, buffer.code[start:end], may_declare(buffer, start, end)))
+
+    def _sort_in_directive(self, path: str, source: Source, hit: Hit, directive: Directive) -> None:
+        at, word = Place(path, hit.start), source.text.code[hit.start : hit.end]
+        macro = self._project.macro_around(at)
+        if directive.name in _HOLD_MESSAGES or hit.start < directive.rest:
+            self.in_text.append(Occurrence(path, *hit, Role.STRING))
+        elif directive.name in _NAME_FILES and self._project.names_a_file(at):
+            self.in_text.append(Occurrence(path, *hit, Role.PATH))
+        elif macro and hit.start >= macro.body_start and word not in macro.parameters:
+            self.in_code.append(Written(path, hit, word, may_declare(source.text, hit.start, hit.end), macro))
+        elif directive.name == b"pragma" and _precedes_an_operand(
+            source.text.code[directive.rest : hit.start]
+        ):
+            self.in_code.append(Written(path, hit, word, is_in_pragma=True))
+        else:
+            self.in_directives.append((path, hit))
+
+
+def _role_in(mask: Region, directive: Directive | None) -> Role:
+    if mask.kind is RegionKind.COMMENT:
+        return Role.COMMENT
+    return Role.PATH if directive and directive.name in _NAME_FILES else Role.STRING
+
+
+def _precedes_an_operand(pragma: str) -> bool:
+    """As in `unroll N` or `omp private(i)`. Other words are the pragma's own."""
+    kind = next(iter(pragma.replace("(", " ").split()), "")
+    return kind in ("unroll", "weak") or (
+        kind in ("omp", "acc", "unused") and pragma.count("(") > pragma.count(")")
+    )
