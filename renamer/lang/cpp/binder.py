@@ -34,6 +34,8 @@ class Binder:
 
     def bind(self, hits: Hits, shortcuts: bool) -> list[Occurrence]:
         triage = self.declare(hits)
+        for word in {written.word for written in triage.in_code}:
+            self._sole_symbol(word)  # works out every symbol once, for all workers
         occurrences = triage.in_text
         for path, hit in triage.in_directives:
             occurrences.append(_occurrence(path, hit, self.macro_names.in_directive(path, hit)))

@@ -35,7 +35,7 @@ class MacroNames:
             macro = self._project.macro_around(Place(path, hit.start))
             if macro and macro.start == hit.start and macro not in self._defined.setdefault(word, []):
                 self._defined[word].append(macro)
-            elif directive and b"if" in directive.name and directive.name != b"endif":
+            elif directive and _introduces(directive):
                 self._tested.setdefault(word, []).append(path)
 
     def definitions(self, word: str) -> list[Macro]:
@@ -71,7 +71,7 @@ class MacroNames:
             return Meaning(seen or self.out_of_sight(word, at))
         if word in self._tested:
             symbol = self._set_elsewhere(word)
-            return Meaning((symbol,), declares=not symbol.outside and b"if" in directive.name)
+            return Meaning((symbol,), declares=not symbol.outside and _introduces(directive))
         return Meaning()
 
     def _stands_in(self, macro: Macro) -> bool:
@@ -134,6 +134,11 @@ class MacroNames:
         return _symbols(
             macro for macro in macros if not is_main_file(macro.path) or at.path in closure(macro.path)
         )
+
+
+def _introduces(directive: Directive) -> bool:
+    """Whether it stands for the declaration of a macro that only the build defines."""
+    return directive.name.startswith((b"if", b"elif", *_CONFIGURED))
 
 
 def _symbols(macros: Iterable[Macro]) -> tuple[Symbol, ...]:

@@ -62,7 +62,7 @@ def from_the_top(analysis: Analysis, parts: Sequence[str]) -> tuple[Symbol, ...]
 
 
 def _files_that_may_lead_to(analysis: Analysis, parts: Sequence[str]) -> list[str]:
-    """Those that declare its qualifier, which may be an alias, a subclass, or a namespace that uses another."""
+    """Some that declare it or its qualifier, which may be an alias, a subclass or a using namespace."""
     members = [each for each in analysis.index.sought.get(held(parts[-1]), ()) if not is_local(each)]
     if not members or len(parts) == 1:
         return sorted({each.place.path for each in members if not each.scope.namespace})[:_MOST_FILES_TRIED]

@@ -15,6 +15,7 @@ Hits = Mapping[str, Sequence[Hit]]
 
 _NAME_FILES = (b"include", b"include_next", b"import", b"embed", b"if", b"elif")
 _HOLD_MESSAGES = (b"error", b"warning", b"region", b"ident")
+_SUBSTITUTIONS = ((b"@", b"@"), (b"${", b"}"))
 _LITERAL_PREFIXES = ("L", "R", "U", "u", "u8")
 
 
@@ -45,14 +46,16 @@ class Triage:
                 self._sort(path, source, hit)
 
     def _sort(self, path: str, source: Source, hit: Hit) -> None:
-        start, end, name = hit
+        start, end, _ = hit
         directive = source.directive_at(start)
         if mask := source.mask_at(start):
             if directive and directive.name == b"pragma" and source.data.endswith(b'_macro("', 0, start):
                 self.in_directives.append((path, hit))
             else:
                 self.in_text.append(Occurrence(path, *hit, _role_in(mask, directive)))
-        elif name in _LITERAL_PREFIXES and source.data.startswith((b'"', b"'"), end):
+        elif _is_literal_prefix(source.data, hit) or (
+            path.endswith(".in") and _is_substituted(source.data, hit)
+        ):
             self.in_text.append(Occurrence(path, *hit, Role.STRING))
         elif directive:
             self._sort_in_directive(path, source, hit, directive)
@@ -75,6 +78,18 @@ class Triage:
             self.in_code.append(Written(path, hit, word, is_in_pragma=True))
         else:
             self.in_directives.append((path, hit))
+
+
+def _is_literal_prefix(data: bytes, hit: Hit) -> bool:
+    return hit.name in _LITERAL_PREFIXES and data.startswith((b'"', b"'"), hit.end)
+
+
+def _is_substituted(data: bytes, hit: Hit) -> bool:
+    """`@NAME@` and `${NAME}` in a template are variables of the build."""
+    return any(
+        data.endswith(left, 0, hit.start) and data.startswith(right, hit.end)
+        for left, right in _SUBSTITUTIONS
+    )
 
 
 def _role_in(mask: Region, directive: Directive | None) -> Role:
