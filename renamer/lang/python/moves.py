@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.hits import seek
 from renamer.lang.layout import folder_of, name_of
-from renamer.lang.protocol import Hit
+from renamer.lang.protocol import Hit, Sought
 from renamer.lang.python.modules import SUFFIXES
 from renamer.lang.python.move_checks import conflicts
 from renamer.lang.python.move_cycles import new_cycles
@@ -21,12 +21,13 @@ from renamer.lang.python.move_retired import vacated_modules
 from renamer.lang.python.move_text import Word
 from renamer.lang.python.move_uses import follow_uses
 from renamer.model import Edit, Kind, Moves, Proposal, Role
+from renamer.rules.loader import rules_text
 
 if TYPE_CHECKING:
     from renamer.lang.python.language import Python
 
 
-def follow_moves(python: Python, moves: Moves, edits: Sequence[Edit] = ()) -> Proposal:
+def follow_moves(python: Python, moves: Moves, edits: Sequence[Edit]) -> Proposal:
     """`edits` are those of the other rules, whose new names may meet a module's."""
     pending, retired = moves.pending, vacated_modules(python, moves.retired)
     if retired:  # with an empty module put back in each old place, a dangling import is like any other
@@ -60,8 +61,11 @@ def _files_concerned(python: Python, relocation: Relocation) -> dict[str, MovedN
     sources = [path for path in tree.paths if path.endswith(SUFFIXES)]
     own = [path for path in sources if path in relocation.files or folder_of(path) in relocation.stems]
     dynamic = tree.holding(IMPORTERS, sources) if relocation.pending else {}
-    paths = {*sought.hits, *own, *dynamic} - relocation.vacated - {python.rules.source}
-    files = {path: MovedNames(python, relocation, path, sought.hits.get(path, ())) for path in sorted(paths)}
+    paths = {*sought.hits, *own, *dynamic} - relocation.vacated
+    files = {
+        path: MovedNames(python, relocation, path, _outside_the_rules(python, path, sought))
+        for path in sorted(paths)
+    }
     unclear = {path: hits for path, file in files.items() if (hits := _set_namesakes_aside(file))}
     for found in python.bind(sought._replace(hits=unclear)).occurrences if unclear else ():
         if found.role is not Role.BUILT:
@@ -69,6 +73,13 @@ def _files_concerned(python: Python, relocation: Relocation) -> dict[str, MovedN
         elif relocation.pending:
             ask_about_look_up(files.setdefault(found.path, MovedNames(python, relocation, found.path)), found)
     return files
+
+
+def _outside_the_rules(python: Python, path: str, sought: Sought) -> Sequence[Hit]:
+    spans = rules_text(python.rules, path, python.tree.read(path))
+    return [
+        hit for hit in sought.hits.get(path, ()) if not any(start <= hit.start < end for start, end in spans)
+    ]
 
 
 def _set_namesakes_aside(file: MovedNames) -> Sequence[Hit]:
