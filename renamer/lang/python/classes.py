@@ -105,9 +105,10 @@ class Classes:
     def heirs(self, cls: Scope, name: str) -> list[Scope]:
         """The subclasses that may get a member of this name from somewhere else than `cls`."""
         if (cls, name) not in self._heirs:
-            outline, read = self._program.outline, self._program.tree.read
+            outline = self._program.outline
             headers = [] if cls.source.outside else outline.heirs(cls.name)
-            likely = (header for header in headers if header.several or name.encode() in read(header.path))
+            holding = {source.path for source in self._program.holding(name)} if headers else set()
+            likely = (header for header in headers if header.several or header.path in holding)
             scopes = (scope for header in likely if (scope := outline.scope_of(header)))
             self._heirs[cls, name] = [scope for scope in scopes if cls in self.ancestors(scope)[1:]]
         return self._heirs[cls, name]

@@ -14,6 +14,7 @@ from renamer.lang.python.values import (
 )
 
 CONTEXT_MANAGER = ("contextlib", "AbstractContextManager")
+CAUGHT = ("pytest", "ExceptionInfo")  # holds the exception that a test expects
 MAPPINGS = words("""
     dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict ChainMap MappingProxyType
     WeakValueDictionary WeakKeyDictionary

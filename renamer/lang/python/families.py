@@ -60,6 +60,8 @@ class Families:
         for base in () if is_dunder(name) else self.related_classes(cls, name):
             if isinstance(base, Scope):
                 yield from program.names.followed(program.classes.declared(base, name), name)
+                if not program.classes.member(base, name) and _expects(base, name):
+                    yield from program.classes.overriding(base, name)
             elif program.libraries.has_member(base.route, name):
                 yield Outside((*base.route, name))
 
@@ -108,6 +110,12 @@ def _required_by_a_tool(binding: Binding) -> Iterator[Outside]:
     hook = owner.name if binding.form is Form.PARAMETER else "" if owner.kind is ScopeKind.FUNCTION else name
     if "test" in owner.source.path.rpartition("/")[2] and re.fullmatch(_PYTEST_HOOK, hook):
         yield from [Outside(("pytest", name))] if hook == name or hook.startswith("pytest_") else []
+
+
+def _expects(base: Scope, name: str) -> bool:
+    """Whether a class uses a member of its own that it leaves to its subclasses to declare."""
+    sites = base.source.sites(base.source.spelled(name), base)
+    return any(base.source.text(site.parents[0]) in (f"self.{name}", f"cls.{name}") for site in sites)
 
 
 def _passes_by_name(library: Source, method: str, keyword: str) -> bool:

@@ -11,7 +11,7 @@ from renamer.lang.python.meaning import Meaning
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.values import Class, Instance, Origin, Outside, Stage, Unknown, Values, is_mangled
-from renamer.model import Role
+from renamer.model import Role, Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -29,6 +29,7 @@ def brief(node: Node, scope: Scope) -> str:
 class Guesses:
     def __init__(self, program: Program) -> None:
         self._program = program
+        self._of_modules: dict[str, tuple[Symbol, ...]] = {}
         self._candidates: dict[tuple[str, Source], Meaning] = {}
 
     def member_of(self, holder: Node, name: str, scope: Scope) -> Meaning:
@@ -60,14 +61,8 @@ class Guesses:
         """Origins as symbols, with every candidate in place of what is unknown."""
         meaning = self.proven(origins)
         if any(marker in origins for marker in (Unknown.MODULE, Unknown.OWN_MODULE, Unknown.GLOBAL)):
-            declared, why = (
-                self._program.declarations.named(name),
-                f"`{subject or name}` is resolved at run time",
-            )
-            anywhere = self.proven(self._program.names.followed(declared.globals, name))
-            anywhere = Meaning(
-                targets=tuple(each for each in anywhere.targets if not each.outside), guess=why
-            )
+            why = f"`{subject or name}` is resolved at run time"
+            anywhere = Meaning(targets=self._globals(name), guess=why)
             meaning = meaning.joined(anywhere.doubted(why) if Unknown.MODULE in origins else anywhere)
         if Unknown.VALUE in origins or Unknown.PROXY in origins:
             guess = Meaning(guess=f"the type of `{subject}` is not known")
@@ -75,6 +70,13 @@ class Guesses:
         if Unknown.PROXY in origins:
             meaning = meaning.doubted(f"`{subject}` answers through `__getattr__`")
         return meaning
+
+    def _globals(self, name: str) -> tuple[Symbol, ...]:
+        """What the repository's modules have under a name."""
+        if name not in self._of_modules:
+            origins = self._program.names.followed(self._program.declarations.named(name).globals, name)
+            self._of_modules[name] = tuple(each for each in self.proven(origins).targets if not each.outside)
+        return self._of_modules[name]
 
     def candidates(self, name: str, source: Source) -> Meaning:
         """Everything that a member of this name may be in a file."""

@@ -6,7 +6,7 @@ from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.syntax import above, words
 from renamer.model import Kind
 
-_BY_FORM = {Form.CLASS: Kind.CLASS, Form.TYPE: Kind.CLASS, Form.ALIAS: Kind.UNKNOWN}
+_BY_FORM = {Form.CLASS: Kind.CLASS, Form.TYPE: Kind.CLASS, Form.ALIAS: Kind.LABEL}
 _BY_FORM |= dict.fromkeys(PARAMETERS, Kind.PARAMETER)
 _TYPE_MAKERS = words("TypeVar ParamSpec TypeVarTuple NewType namedtuple NamedTuple TypedDict")
 _TYPE_FORMS = words("Union Optional Callable Literal Annotated List Dict Tuple list dict tuple")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.python.annotations import class_of
 from renamer.lang.python.bindings import Binding, Form
+from renamer.lang.python.containers import CAUGHT
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
 from renamer.lang.python.standard import returns_plain
@@ -88,6 +89,8 @@ class Members:
                 if not holder.scope.decorators:
                     return [Outside(("builtins", "function", name), Stage.MEMBER)]
                 return self.origins(self._program.calls.decorated(holder.scope), name)
+            case Container(route) if route == CAUGHT:
+                return [Outside((*route, name), Stage.MEMBER)]
             case Container():
                 return [self._of_outside(Outside(holder.route, Stage.DECLARED), name)]
             case Unknown.OWN_MODULE:
@@ -130,7 +133,8 @@ class Members:
         if name == "__class__":
             return (class_of(holder),)
         if isinstance(holder, Container):
-            return (ContainerMethod(holder, name),)
+            is_caught = holder.route == CAUGHT and name in ("value", "exception")
+            return holder.items if is_caught else (ContainerMethod(holder, name),)
         if isinstance(holder, Outside) and holder.stage in (Stage.INSTANCE, Stage.DECLARED):
             route = (*holder.route, name)
             return (Outside(route, Stage.PLAIN if returns_plain(route) else Stage.MEMBER),)

@@ -42,7 +42,7 @@ _PLAIN_MODULES = words("""
 _PLAIN_BUILTINS = {"str", "bytes", "bytearray", "int", "float", "bool", "len", "repr", "format", "chr", "ord"}
 _PLAIN_BUILTINS |= {"open", "range", "hex", "input", "dir", "id", "hash"}
 _PLAIN_FUNCTIONS = (("logging", "getLogger"), ("json", "dumps"))
-_CATCHING = words("raises warns assertRaises assertRaisesRegex assertWarns assertLogs")
+_CATCHING = words("raises assertRaises assertRaisesRegex")
 _LOADERS = ("LoadLibrary", "dlopen", "load_library", "load_inline")
 
 
@@ -76,8 +76,9 @@ def is_loader(route: Route) -> bool:
 
 
 def standard_result(route: Route, call: Call) -> Values | None:
-    if route[-1] in _CATCHING:
-        return (Outside(route, Stage.INSTANCE),)
+    if route[-1] in _CATCHING and (expected := call.argument(0)):
+        caught = Container(containers.CAUGHT, call.program.annotations.instances(expected, call.scope))
+        return (Container(containers.CONTEXT_MANAGER, (caught,)),)
     if len(route) != 2:
         return None
     return _container(route, call) or _derived(route, call)

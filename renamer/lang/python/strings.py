@@ -48,6 +48,7 @@ class Strings:
             if is_whole
             else Embedded(self._program, site, hit).meaning()
         )
+        suspected = suspected.joined(self._suspects.expected_by_a_test(site, hit.name))
         return suspected._replace(role=Role.STRING) if suspected.doubt else DATA
 
     def _in_a_list(self, site: Site, name: str, is_whole: bool) -> Meaning | None:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from renamer.lang.python.program import Program
 
 _SHORTEST_LIST = 4  # that holds only declared names by more than chance
+_OWN_NAME = r"(?:type\(self\)|self\.__class__|\bcls)\.__(?:qual)?name__"
 _KEEPING = words("list tuple set pair expression_list assignment")
 _FILING_DECORATORS = words("command group route task")  # of libraries that file a function under its name
 _FILES_BY_NAME = (
@@ -39,6 +40,20 @@ class Suspects:
         meanings = [lookups.reach(lookup, name).doubted(lookup.doubt) for lookup in fed]
         checks = (self._keys.meaning, self._compared, self._in_state, self._exported)
         return joined([*meanings, *(check(site, name) for check in checks), self._filed_under(name)])
+
+    def expected_by_a_test(self, site: Site, name: str) -> Meaning:
+        """For the name of a class that tells its own `__name__`, anywhere in a test's string."""
+        if not name[:1].isupper() or not site.scope.source.path.rpartition("/")[2].startswith("test"):
+            return NOTHING
+        classes = (
+            found for found in self._program.declarations.named(name).definitions if found.form is Form.CLASS
+        )
+        telling = [found for found in classes if self._tells_its_name(found.opened)]
+        return self._program.guesses.proven(telling).doubted("the test may expect the class's `__name__`")
+
+    def _tells_its_name(self, cls: Scope) -> bool:
+        bases = self._program.classes.own_ancestors(cls)
+        return any(re.search(_OWN_NAME, base.source.text(base.node)) for base in bases)
 
     def _fed_nearby(self, site: Site) -> Iterator[Lookup]:
         """The look-ups in a string's own file that it may reach."""
