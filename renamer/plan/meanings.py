@@ -111,12 +111,15 @@ class Meanings:
         name = found.name
         renamed = [rename.symbol for rename in self.by_name[name]]
         if mention.is_parameter:
-            renamed = [symbol for symbol in renamed if symbol.kind in _DOCUMENTED_BY_ENTRY]
+            renamed = list(filter(_is_documented_by_entry, renamed))
         is_distinct = not could_be_english(name)
         if is_distinct and not self._namesakes_of(name)[0]:
             return self.agreed(renamed, name) or self.by_name[name][0]
-        if reached := self._look_up(found, (name,), mention.joint):
-            is_entry = not mention.is_parameter or is_distinct or reached[0].kind in _DOCUMENTED_BY_ENTRY
+        reached = self._look_up(found, (name,), mention.joint) or self._in_current_scope(found)
+        if mention.is_link and reached and reached[0].is_local:
+            return self._sole_meaning(found, [symbol for symbol in renamed if not symbol.is_local])
+        if reached:
+            is_entry = not mention.is_parameter or is_distinct or _is_documented_by_entry(reached[0])
             return (is_entry and self.agreed(reached, name)) or OTHER
         fates = self._namesakes_of(name)[1].get(found.path, set())
         if len(fates) == 1 and not mention.is_parameter:
@@ -126,14 +129,19 @@ class Meanings:
             return _SHARED  # far from its class, the word may as well be some function's parameter
         return self._sole_meaning(found, [symbol for symbol in renamed if not symbol.is_local])
 
+    def _in_current_scope(self, found: Occurrence) -> tuple[Symbol, ...]:
+        scope = self._markup.current_scope(found.start)
+        return tuple(symbol for symbol in self._known(found.name) if scope and ends_with(symbol.scope, scope))
+
     def _sole_meaning(self, found: Occurrence, renamed: Sequence[Symbol]) -> Rename | str:
         """The renamed symbol, unless something else that can be named from afar is spelled the same."""
         rename = self.agreed(renamed, found.name)
         if rename is None:
             return OTHER
-        if any(symbol is None or not symbol.is_local for symbol in self._namesakes_of(found.name)[0]):
-            return _SHARED
-        return rename
+        rivals = [symbol for symbol in self._namesakes_of(found.name)[0] if not (symbol and symbol.is_local)]
+        if not could_be_english(found.name):  # a project's own text means its own thing by such a name
+            rivals = [symbol for symbol in rivals if symbol and not symbol.outside]
+        return _SHARED if rivals else rename
 
     def _look_up(self, found: Occurrence, parts: tuple[str, ...], joint: str) -> tuple[Symbol, ...]:
         """From where the mention stands, else from the top, in the language that its joint suggests."""
@@ -173,6 +181,12 @@ class Meanings:
                             namesakes.add(symbol)
             self._namesakes[name] = namesakes, fates
         return self._namesakes[name]
+
+
+def _is_documented_by_entry(symbol: Symbol) -> bool:
+    """A Python class lists its fields as it does its parameters. Doxygen does not."""
+    is_cpp_field = symbol.language == "cpp" and symbol.kind is Kind.FIELD
+    return symbol.kind in _DOCUMENTED_BY_ENTRY and not (is_cpp_field and could_be_english(symbol.name))
 
 
 def _in_order(qualifier: tuple[str, ...], scope: tuple[str, ...]) -> bool:

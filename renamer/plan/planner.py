@@ -84,6 +84,10 @@ class Planner:
                 from renamer.plan.strings import rename_literals
 
                 self.proposal.extend(self.settler.settle(rename_literals(self.code, rule)))
+            elif rule.kind is RuleKind.WORDS and rule.strings:
+                from renamer.plan.strings import rename_hyphenated
+
+                self.proposal.extend(self.settler.settle(rename_hyphenated(self.code, rule)))
 
     def finish_edits(self) -> None:
         """Encodings, layout and aliases, which depend on all the other edits."""

@@ -1,14 +1,18 @@
-"""`string` rules: literals that have a whole value."""
+"""Literals that have a `string` rule's whole value, and hyphenated words in data."""
 
 import re
 from fnmatch import fnmatchcase
 
+from renamer.lang.filetypes import is_document
 from renamer.lang.protocol import Literal
 from renamer.lang.table import Codebase
 from renamer.model import Edit, EditKind, Finding, Proposal
+from renamer.repo.search import is_binary
 from renamer.rules.rule import Rule
 from renamer.rules.values import escaped, value_spellings
+from renamer.rules.words import reword, word_needles
 
+_HYPHENATED = re.compile(rb"(?<![\w/\\])(?<!\w-)[a-z\d]++(?:-[a-z\d]++)++(?![\w/]|-\w|\.\w)")  # and no path
 _FIELD = r"\{(function|class|file)\}"
 
 
@@ -43,6 +47,21 @@ def rename_literals(code: Codebase, rule: Rule) -> Proposal:
                 )
             elif new[2] != data[new[0] : new[1]]:
                 proposal.edits.append(Edit(path, *new, EditKind.STRING, rule.number))
+    return proposal
+
+
+def rename_hyphenated(code: Codebase, rule: Rule) -> Proposal:
+    """`--key-store` for a `words` rule with `strings`: a style that no identifier has."""
+    proposal = Proposal.empty()
+    for path in code.tree.holding({needle for needle in word_needles(rule.old) if b"-" in needle}):
+        language, data = code.language_of(path).replace("cython", "python"), code.tree.read(path)
+        if path not in rule.strings or not rule.chooses(path) or is_document(path) or is_binary(data):
+            continue
+        for start, end in code[language].masked(path) if language else [(0, len(data))]:
+            for run in () if language and data[start] in b"/#" else _HYPHENATED.finditer(data, start, end):
+                new = reword([rule], run[0].decode()).name.encode()
+                if new != run[0]:
+                    proposal.edits.append(Edit(path, *run.span(), new, EditKind.STRING, rule.number))
     return proposal
 
 

@@ -60,7 +60,11 @@ class Anchors:
         folders = (
             folder for setting in settings for folder in os.fsdecode(setting).replace(":", " ").split()
         )
-        return [base for folder in folders if (base := self._value(folder, 0))]
+        return [base for folder in folders if (base := self.written(folder))]
+
+    def written(self, folder: str) -> Base | None:
+        """A folder as this file would write it in a variable's value."""
+        return self._value(folder, 0)
 
     def is_generated(self, lead: str) -> bool:
         return _BUILD_FOLDER.fullmatch(variable_name(lead)) is not None

@@ -1,5 +1,6 @@
 """What the text around a path says about it."""
 
+import os
 import re
 
 from renamer.lang.buildfiles.mentions import Mention
@@ -52,6 +53,13 @@ def is_cmake_module(text: Text, mention: Mention) -> bool:
     """The name in `include(Name)`."""
     is_name = text.system is System.CMAKE and len(mention.parts) == 1 and "." not in mention.parts[0].name
     return is_name and re.search(rb"(?i)^\s*include\s*\(\s*\Z", text.line_before(mention.start)) is not None
+
+
+def added_prefix(text: Text, mention: Mention) -> str:
+    """The folder that Make's `addprefix` puts before it, or ""."""
+    statement = text.statement_before(mention.start) if text.system is System.MAKE else b""
+    match = re.search(rb"\$[({]addprefix\s+([^\s,]+)/,[^(){}]*\Z", statement)
+    return os.fsdecode(match[1]) if match else ""
 
 
 def is_install_place(text: Text, mention: Mention) -> bool:

@@ -11,9 +11,14 @@ _DEFINITION_LIST = (
     rb"|\b(?:(?:local_)?defines|define_macros|undef_macros|CPPDEFINES)[\"']?\s*\+?[=:]\s*\[)"
     rb"(?:[^()\[\]]|\([^()]*\))*(?:\([\"']?)?\Z"
 )
+# Autoconf and Meson write these into a header, and Doxygen reads the sources as if they were set.
+_OTHER_SETTING = (
+    rb"(?:\bAC_DEFINE(?:_UNQUOTED)?\(\s*\[?|\w*(?:conf|cdata|cfg)\w*\.set(?:10|_quoted)?\(\s*'"
+    rb"|--define-macro[ =]|\bPREDEFINED\s*\+?=(?:[^\n]|\\\r?\n)*(?<=[\s\"=]))\Z"
+)
 # On cmake's own command line, `-DNAME` sets a CMake variable, unless it stands within compiler flags.
 _CMAKE_OPTION = (
-    rb"\bcmake(?:3|\.exe)?[\"']?,?\s(?:(?!FLAGS=[\"'])[^\n]|(?<=\\)\n|(?<=\\\r)\n)*"
+    rb"\bcmake(?:3|\.exe)?[\"']?,?\s(?:(?!FLAGS=[\"']|&&|; )[^\n]|(?<=\\)\n|(?<=\\\r)\n)*"
     rb"(?:FLAGS=\"[^\"]*\"[^\n\"]*)*\Z"
 )
 
@@ -36,7 +41,7 @@ def macro_settings(path: str, data: bytes, name: bytes) -> Iterator[tuple[int, i
             )
             if is_flag and not re.search(_CMAKE_OPTION, before):
                 yield match.span()
-        elif (
+        elif (not language and re.search(_OTHER_SETTING, before)) or (
             language != "cpp"
             and re.search(rb"[\s\"'(:;]$", before[-1:])
             and re.search(_DEFINITION_LIST, before)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from renamer.lang.buildfiles.anchors import Anchors, Base
@@ -13,7 +14,7 @@ from renamer.lang.buildfiles.text import Setting, Text
 from renamer.lang.filetypes import language_of
 from renamer.lang.layout import ancestors, folder_of, joined, name_of, starting, stem_of
 from renamer.lang.relocation import Relocation, Shift, line_around
-from renamer.model import Finding
+from renamer.model import Edit, EditKind, Finding, Proposal
 
 _RECURSIVE = re.compile(rb"GLOB_RECURSE|glob_recurse|rglob|rwildcard")
 _FIND = re.compile(rb"""\bfind\s+([^|;]*?)\s*-[^|;]*["'\\]\Z""")
@@ -34,8 +35,8 @@ class _Glob(NamedTuple):
     spelled_out: bool  # by a variable's values, which the file lists
 
 
-def lost_files(relocation: Relocation, scanner: Scanner) -> Iterator[Finding]:
-    shift = relocation.pending
+def follow_globs(relocation: Relocation, scanner: Scanner) -> Proposal:
+    shift, proposal = relocation.pending, Proposal.empty()
     moved = sorted(path for path in shift.moves if language_of(path))
     folders = {folder for path in moved for folder in ancestors(path)}
     ways_in = {b"..", b"**", b"$", *(os.fsencode(name_of(folder)) for folder in folders)}
@@ -53,7 +54,11 @@ def lost_files(relocation: Relocation, scanner: Scanner) -> Iterator[Finding]:
         globs = list(_globs_in(text, lines, scanner, Anchors(text, path, shift), shift))
         for glob in globs:
             if lost := _lost(glob, globs, sources, shift, text):
-                yield _finding(text, glob, lost, shift)
+                if edits := _with_inner_folders_renamed(text, glob, lost, shift):
+                    proposal.edits.extend(edits)
+                else:
+                    proposal.undecided.append(_finding(text, glob, lost, shift))
+    return proposal
 
 
 def _globs_in(
@@ -122,6 +127,28 @@ def _lost(glob: _Glob, globs: Sequence[_Glob], sources: Sequence[str], shift: Sh
     fellows = [other.after for other in globs if other.group == glob.group]
     return [
         path for path in reached if not any(glob_regex(each).fullmatch(shift.after(path)) for each in fellows)
+    ]
+
+
+def _with_inner_folders_renamed(text: Text, glob: _Glob, lost: Sequence[str], shift: Shift) -> list[Edit]:
+    """`impl` in `ops/*/impl/*.h` follows, if the glob then reaches just the files that it did."""
+    on_the_way = (shift.folder_moves.get(folder) for folder in ancestors(lost[0]))
+    renamed = {
+        name_of(move.old): move for move in on_the_way if move and name_of(move.old) != name_of(move.new)
+    }
+    inner = dropwhile(lambda part: "*" not in part.name, glob.mention.parts[:-1])
+    parts = [part for part in inner if part.name in renamed]
+    fixed, star, rest = glob.after.partition("*")
+    for part in parts:
+        rest = rest.replace(f"/{part.name}/", f"/{name_of(renamed[part.name].new)}/", 1)
+    reached = set(filter(glob_regex(glob.before).fullmatch, shift.start.under(""))) if parts else set()
+    reaches = glob_regex(fixed + star + rest).fullmatch
+    if not parts or set(map(shift.after, reached)) != set(filter(reaches, shift.end.under(""))):
+        return []
+    return [
+        Edit(text.path, part.start, part.end, os.fsencode(name_of(move.new)), EditKind.BUILD, move.rule)
+        for part in parts
+        for move in [renamed[part.name]]
     ]
 
 

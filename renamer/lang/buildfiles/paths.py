@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from renamer.lang.buildfiles.anchors import Anchors
 from renamer.lang.buildfiles.generated import follow_outputs
-from renamer.lang.buildfiles.globs import lost_files
+from renamer.lang.buildfiles.globs import follow_globs
 from renamer.lang.buildfiles.labels import LABEL, label_of, package_of, relabelled
 from renamer.lang.buildfiles.links import follow_links
 from renamer.lang.buildfiles.mentions import Mention, Scanner, stems_of
@@ -31,7 +31,7 @@ def follow_moves(tree: Tree, rules: Rules, moves: Moves) -> Proposal:
     proposal.extend(follow_outputs(relocation, proposal))
     proposal.left.extend(_stranded_submodules(relocation))
     proposal.edits.extend(follow_links(relocation))
-    proposal.undecided.extend(lost_files(relocation, scanner))
+    proposal.extend(follow_globs(relocation, scanner))
     return proposal
 
 

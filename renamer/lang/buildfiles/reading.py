@@ -44,6 +44,9 @@ class Reading:
             return self._from_top()
         if lead:
             return self._from_variable(lead)
+        prefix = contexts.added_prefix(self._text, mention)
+        if prefix and (base := self._anchors.written(prefix)) and (found := self._search().whole(base)):
+            return found
         if self._implied == ("cmake",):
             self.is_descriptive = True  # CMake looks for it in every folder of its module path
             return self._search().anywhere()

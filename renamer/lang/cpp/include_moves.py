@@ -11,7 +11,7 @@ from renamer.lang.filetypes import is_document, language_of
 from renamer.lang.layout import ancestors, folder_of, joined, name_of, relative, respelled
 from renamer.lang.relocation import Relocation, Shift
 from renamer.model import Edit, EditKind, Finding, Place, Proposal
-from renamer.repo.search import UTF16_MARKS
+from renamer.repo.search import is_utf16
 
 _CHOICES_SHOWN = 3
 _SET_INCLUDE_DIRS = "set `include-dirs` in the rules"
@@ -38,7 +38,7 @@ class IncludeFollower:
     def refuse_utf16(self, path: str) -> None:
         """Such a file cannot be edited, so it may not leave the headers that it names from its folder."""
         shift, data = self._pending, self._relocation.tree.read(path)
-        if path not in shift.moves or language_of(path) != "cpp" or not data.startswith(UTF16_MARKS):
+        if path not in shift.moves or language_of(path) != "cpp" or not is_utf16(data):
             return
         before, after = folder_of(path), folder_of(shift.after(path))
         for include in written_includes(data.decode("utf-16", "replace").encode()):

@@ -12,7 +12,9 @@ _JOINT_REVERSED = r"(::|>-|\.|#|:)~?(?:\)\(|>[\w ,]*<)?(\w+)"
 _COMMAND = (
     r"(?:[@\\](?:ref|copydoc|copybrief|copydetails|see|sa|link|class|struct|union|enum|fn|var|def|typedef"
     r"|namespace|relates|relatesalso|memberof|extends|implements|throws?|exception|retval|c|p|a)"
-    r"|\.\. [\w:]+::|\}[ \t;]*/[/*]+ *(?:end )?(?:of )?(?:namespace|class|struct|enum)?"
+    r"|(?:\.\. |\{)(?:\w+:|auto|doxygen)\w+(?:::|\})"
+    r"|\.\. (?:class|function|method|attribute|data|exception|decorator|property|\w+method)::"
+    r"|\}[ \t;]*/[/*]+ *(?:end )?(?:of )?(?:namespace|class|struct|enum)?"
     r"|#[ \t]*(?:endif|else)[ \t]*/[/*]+[ \t!]*(?:(?:if|ifn?def|defined)\b[ (!]*)*"
     r"|:raises?|:rtype:|:type \w+:|# type:.*|^\s+\w+ : |:(?:exclude-)?members:[\w, ]*|<(?:tt|code)>"
     r"|:pyobject:|[@\\](?:see|sa)(?: +[\w:.#()]+,)+)"
@@ -34,6 +36,7 @@ class Mention(NamedTuple):
     joint: str  # between the qualifier and the name: `::`, `.`, `->`, `#`, or an entry point's `:`
     marked: bool  # as code
     is_parameter: bool  # `@param name`, and its kin
+    is_link: bool  # `#name` and `@ref name`, which no parameter can be
     callee: str  # where it names an argument: `callee(name=1)`, `callee(/*name=*/1)`
     is_data: bool  # a string within an example
     is_file_name: bool
@@ -65,12 +68,15 @@ def read_mention(markup: Markup, start: int, end: int) -> Mention:
     is_option = re.search(r"(?<![\d )\]])-$| -$", before) or re.match(r"-[a-z]", after)
     is_label = before.endswith(("/*", "/* ")) and re.match(r" ?=? ?\*/", after) is not None
     is_keyword = (is_code or is_label) and re.match(r"=(?!=)| = ?\*/", after) is not None
+    is_link = re.search(r"^\s*(?://|/?\*).* (?:#|::)$|[@\\]ref +$", before) is not None
     marked = (
         (is_code and not is_option and not markup.in_foreign_block(start))
         or is_parameter
         or joint not in ("", ":")
         or re.match(_CALL_OR_SCOPE, after) is not None
-        or (before.endswith((" #", " ::")) and before.lstrip().startswith(("//", "*", "/*")))
+        or is_link
+        or (data[start:end].istitle() and re.match(r"[.#][a-z_]\w", after) is not None)
+        or (before.isspace() and not after.strip() and _follows_heading(data, start - len(before)))
         or re.search(_COMMAND, lead) is not None
         or is_label
     )
@@ -79,12 +85,19 @@ def read_mention(markup: Markup, start: int, end: int) -> Mention:
         joint=joint,
         marked=marked,
         is_parameter=is_parameter,
+        is_link=is_link,
         callee=callee_at(data, start) if is_keyword and not joint else "",
         is_data=is_code and _in_quotes(code_before or "") and not markup.path.endswith(".ipynb"),
         is_file_name=re.match(_FILE_ENDING, after) is not None
         or re.search(r"://\S*$|(?<![\w.])\./$", before) is not None,
         beside_slash=bool(re.search(r"[\w.]/$", before) or re.match(r"/(?![/*])", after)),
     )
+
+
+def _follows_heading(data: bytes, line: int) -> bool:
+    """Whether numpydoc expects a type or a name on this line."""
+    heading = rb"(?:Returns|Yields|Raises|See Also)\s+-+\r?\n\Z"
+    return re.search(heading, data[max(line - _CONTEXT_BYTES, 0) : line]) is not None
 
 
 def _qualifier(before: str) -> tuple[tuple[str, ...], str, str]:
@@ -110,7 +123,8 @@ def _code_span(before: str, after: str) -> str | None:
         return None
     rest = after.partition("`")[0]
     is_title = re.search(r" <[^<>]+>$", rest) is not None and "<" not in pieces[-1]
-    return None if is_title else pieces[-1]
+    is_hyperlink = after.startswith("`_", len(rest))
+    return None if is_title or is_hyperlink else pieces[-1]
 
 
 def _in_quotes(code_before: str) -> bool:
