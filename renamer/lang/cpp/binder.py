@@ -43,7 +43,7 @@ class Binder:
         for written in triage.in_code:
             path, hit = written.path, written.hit
             sole = self._sole_symbol(written.word) if shortcuts and not written.may_declare else None
-            if sole and sole.is_meant(path, self._project.source(path).text, hit.start):
+            if sole and sole.is_meant(path, hit.start):
                 occurrences.append(Occurrence(path, *hit, Role.USE, (sole.symbol,)))
             else:
                 pending.append(written)
@@ -132,6 +132,9 @@ class Binder:
         return Meaning(self.macro_names.replacing(written), doubt=doubt) if is_replaced else Meaning()
 
     def _as_name(self, written: Written) -> Meaning:
+        passed = () if written.macro else self.macro_names.replacing(written, is_passed=True)
+        if passed and self.readings.is_called_by_a_macro(written.at):
+            return Meaning(passed)
         reading = self._reading(written)
         meaning = merged([Meaning(doubt=reading.doubt), *map(self.uses.meaning, reading.sites)])
         if macros := self.macro_names.replacing(written):

@@ -60,18 +60,26 @@ class DeclarationReader:
         """Read what may be a declaration in `scope`, under the template heads in `context`."""
         if token_at(tokens, 1).text in _ONLY_AFTER_A_VALUE:
             return []
-        owner = scope.real.owner
-        own_class = owner.name if owner and scope.level is Level.CLASS else ""
-        specifiers = read_specifiers(self.buffer, tokens, 0, own_class)
+        specifiers = read_specifiers(self.buffer, tokens, 0, class_name(scope))
         if scope.level is Level.BLOCK and self._is_macro_before_expression(specifiers, tokens):
             return []
         self.statement.macros += specifiers.macros
+        defined = self._read_class(specifiers, scope, context) if specifiers.head else None
+        declared = self._read_declarators(specifiers, tokens, scope, context)
+        if defined is None:
+            return declared
+        if defined.inner and not defined.name:
+            self._attach_unnamed(defined, defined.inner, declared)
+        return [defined, *declared]
+
+    def _read_declarators(
+        self, specifiers: Specifiers, tokens: Tokens, scope: Scope, context: Scope
+    ) -> list[Declaration]:
         declared = []
-        named = self._read_class(specifiers, tokens, scope, context) if specifiers.head else None
         index = specifiers.end
         while index < len(tokens):
             declarator = read_declarator(self.buffer, tokens, index)
-            form = self._form_of(specifiers, declarator, tokens, scope, own_class)
+            form = self._form_of(specifiers, declarator, tokens, scope)
             if form is None:
                 break
             if declarator.bindings is not NOTHING:
@@ -79,20 +87,21 @@ class DeclarationReader:
             declaration = self._declare_name(declarator.name, form, scope, context)
             declaration.type = TypeSyntax(specifiers.type, declarator.pointers)
             declaration.words = specifiers.words.union(macro.text for macro in specifiers.macros)
-            if named and not named.name:
-                declaration.inner = named.inner
-                if form is Form.TYPEDEF:
-                    named.name, named.start = declaration.name, declaration.start
             declared.append(declaration)
-            if form in (Form.FUNCTION, Form.CONSTRUCTOR):
-                index = self._read_function(declaration, declarator, tokens) + 1
-            else:
-                index = self._read_variable(declaration, declarator, tokens) + 1
-        if named and named.inner and not named.name and not declared:
-            named.inner.is_transparent = named.inner.level is Level.CLASS  # an anonymous union or struct
-            if named.inner.is_transparent:
-                self.statement.open_scopes.append(named.inner)
-        return [named, *declared] if named else declared
+            is_function = form in (Form.FUNCTION, Form.CONSTRUCTOR)
+            read_rest = self._read_function if is_function else self._read_variable
+            index = read_rest(declaration, declarator, tokens) + 1
+        return declared
+
+    def _attach_unnamed(self, unnamed: Declaration, body: Scope, declared: list[Declaration]) -> None:
+        """An unnamed class goes by its first declarator. With none, its members are its scope's."""
+        for declaration in declared:
+            declaration.inner = declaration.inner or body
+        if declared and (body.level is Level.CLASS or declared[0].form is Form.TYPEDEF):
+            unnamed.name, unnamed.start = declared[0].name, declared[0].start
+        elif body.level is Level.CLASS:
+            body.is_transparent = True
+            self.statement.open_scopes.append(body)
 
     def _is_macro_before_expression(self, specifiers: Specifiers, tokens: Tokens) -> bool:
         """A macro alone on its line is no type for the call or assignment on the next."""
@@ -101,7 +110,7 @@ class DeclarationReader:
         return "\n" in self.buffer.code[specifiers.type[0].start : token_at(tokens, specifiers.end).start]
 
     def _form_of(
-        self, specifiers: Specifiers, declarator: Declarator, tokens: Tokens, scope: Scope, own_class: str
+        self, specifiers: Specifiers, declarator: Declarator, tokens: Tokens, scope: Scope
     ) -> Form | None:
         name, is_local = declarator.name, scope.level is Level.BLOCK
         following = token_at(tokens, declarator.end).text
@@ -110,7 +119,7 @@ class DeclarationReader:
             return Form.VARIABLE if is_binding and specifiers.type[0].text == "auto" else None
         is_call = declarator.parameters is not NOTHING and not declarator.is_indirect
         if is_call and not is_local:
-            last, owner = name[-1].text, name[-2].text if len(name) > 1 else own_class
+            last, owner = name[-1].text, name[-2].text if len(name) > 1 else class_name(scope)
             if last == owner or last.startswith("~") or (not specifiers.type and following == "->"):
                 return Form.CONSTRUCTOR
             if last.startswith("operator") or name[0].arguments.text == "(":
@@ -152,9 +161,7 @@ class DeclarationReader:
                 return False
         return True
 
-    def _read_class(
-        self, specifiers: Specifiers, tokens: Tokens, scope: Scope, context: Scope
-    ) -> Declaration | None:
+    def _read_class(self, specifiers: Specifiers, scope: Scope, context: Scope) -> Declaration | None:
         head = specifiers.head
         assert head
         if head.stands_alone and head.name:
@@ -312,3 +319,8 @@ class DeclarationReader:
             name = token_at(item, index)
             if name.is_word and name.text not in KEYWORDS:
                 self.declare(name.text, name.start, Form.ENUMERATOR, self.scope)
+
+
+def class_name(scope: Scope) -> str:
+    owner = scope.real.owner
+    return owner.name if owner and scope.level is Level.CLASS else ""

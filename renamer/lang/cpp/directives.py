@@ -97,9 +97,9 @@ class MacroNames:
                 self._of_the_build[word] = Symbol("cpp", (), shown(word), Kind.MACRO)
         return self._of_the_build[word]
 
-    def replacing(self, written: Written) -> tuple[Symbol, ...]:
+    def replacing(self, written: Written, is_passed: bool = False) -> tuple[Symbol, ...]:
         """The macros that replace this name, in some `#if` arm at least."""
-        return _symbols(self._in_force(written))
+        return _symbols(self._in_force(written, is_passed))
 
     def surely_replace(self, written: Written) -> bool:
         """A name that is not in capitals may be a macro in one arm, and a function in another."""
@@ -108,7 +108,7 @@ class MacroNames:
             return bool(macros)
         return not any(macro.source.is_conditional(macro.start) for macro in macros)
 
-    def _in_force(self, written: Written) -> list[Macro]:
+    def _in_force(self, written: Written, is_passed: bool = False) -> list[Macro]:
         word, at, around = written.word, written.at, written.macro
         if word not in self._defined or (around and around.name == word):
             return []
@@ -118,7 +118,7 @@ class MacroNames:
                 each for each in self._defined[word] if each.path == at.path and each.undefined_at > at.start
             ]
         following = self._project.source(at.path).text.after(written.hit.end)[0]
-        is_passed = following in (",", ")") and word.upper() == word
+        is_passed = following in (",", ")") and (is_passed or word.upper() == word)
         return [macro for macro in macros if not macro.is_function or following == "(" or is_passed]
 
     def out_of_sight(self, word: str, at: Place) -> tuple[Symbol, ...]:

@@ -145,6 +145,14 @@ class Readings:
         sites, doubt, _ = self._in_expansion(expansion, at, call.name.text)
         return bool(sites) or not doubt or at in expansion.trace.expanded, doubt
 
+    def is_called_by_a_macro(self, at: Place) -> bool:
+        """Whether a macro's name, as another's argument, gets its brackets there."""
+        site = locate(self._preprocessor.units(*at)[0], at.start)
+        callee = site.frames[-2].at(-1) if len(site.frames) > 1 else NOTHING
+        if not self._preprocessor.called(site.scope.unit, callee):
+            return False
+        return at in self._preprocessor.expand(call_at(site, callee)).trace.expanded
+
     def rehearsed(self, macro: Macro, at: Place) -> Reading:
         """A token of a macro's body, as if the macro were called where it is defined."""
         return self._in_expansion(self._preprocessor.rehearse(macro), at, macro.name)

@@ -1,8 +1,11 @@
 """Settling a use from the tokens beside it, where the repository declares just one thing of that name."""
 
+import re
+from functools import cached_property
+
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.analysis import Analysis
-from renamer.lang.cpp.buffer import Buffer, find_word
+from renamer.lang.cpp.buffer import find_word
 from renamer.lang.cpp.index import holder_of
 from renamer.lang.cpp.neighbours import qualifier_before
 from renamer.lang.cpp.scopes import Declaration, Level
@@ -20,7 +23,8 @@ class SoleSymbol:
         first = next((each for each in declarations if not each.qualifier), declarations[0])
         self._is_in_namespace = holder_of(first).level is Level.NAMESPACE
         self._namespace = first.scope.namespace
-        self._files: dict[str, bool] = {}
+        self._spells_namespace: dict[str, bool] = {}
+        self._reach: dict[str, list[tuple[int, int]]] = {}
 
     @staticmethod
     def of(analysis: Analysis, word: str) -> "SoleSymbol | None":
@@ -31,25 +35,46 @@ class SoleSymbol:
             return None
         return SoleSymbol(analysis, symbol, declarations)
 
-    def is_meant(self, path: str, buffer: Buffer, start: int) -> bool:
+    def is_meant(self, path: str, start: int) -> bool:
         """False leaves the question to the full look-up."""
-        qualifier, previous = qualifier_before(buffer, start)
+        qualifier, previous = qualifier_before(self._project.source(path).text, start)
         if previous in (".", "->", "template", "goto") or (self.symbol.home and path != self.symbol.home):
             return False
         if qualifier:
-            written = qualifier[1:] if not qualifier[0] and len(qualifier) > len(self._scope) else qualifier
-            if written != self._scope[len(self._scope) - len(written) :] or (written and not self._scope):
-                return False
-            return len(written) == len(self._scope) > 0 or self._opens_its_namespace(path, buffer)
+            return self._fits(qualifier, path)
         if not self._is_in_namespace or standard.is_standard_name(self.symbol.name):
             return False
-        return self._opens_its_namespace(path, buffer) and not self._paths.isdisjoint(
-            self._project.closure(path)
-        )
+        if path not in self._reach:
+            self._reach[path] = self._where_it_is_seen(path)
+        return any(first < start < last for first, last in self._reach[path])
 
-    def _opens_its_namespace(self, path: str, buffer: Buffer) -> bool:
-        """Otherwise the file is likely to mean a library's namesake."""
-        if path not in self._files:
-            code = buffer.code
-            self._files[path] = all(find_word(code, name, 0, len(code)) >= 0 for name in self._namespace[-1:])
-        return self._files[path]
+    def _fits(self, qualifier: list[str], path: str) -> bool:
+        if self._scope and qualifier in (self._scope, ["", *self._scope]):
+            return True
+        if qualifier != self._scope[-len(qualifier) :]:
+            return False
+        if path not in self._spells_namespace:  # a file that does not may mean a library's class
+            code = self._project.source(path).text.code
+            self._spells_namespace[path] = all(
+                find_word(code, name, 0, len(code)) >= 0 for name in self._namespace[-1:]
+            )
+        return self._spells_namespace[path]
+
+    def _where_it_is_seen(self, path: str) -> list[tuple[int, int]]:
+        """The parts of a file that lie within its namespace, or after a using directive for that."""
+        buffer = self._project.source(path).code
+        if self._paths.isdisjoint(self._project.closure(path)):
+            return []
+        if not self._namespace:
+            return [(0, len(buffer.code))]
+        spans = []
+        for match in self._openings.finditer(buffer.code):
+            if match[0].endswith("{"):
+                spans.append((match.end(), buffer.group_ends[match.end() - 1]))
+            elif buffer.code.endswith("\nusing ", 0, match.start()):
+                spans.append((match.end(), len(buffer.code)))
+        return spans
+
+    @cached_property
+    def _openings(self) -> re.Pattern[str]:
+        return re.compile(rf"namespace\s++(?:\w*::)*{re.escape(self._namespace[-1])}\s*+[{{;]")

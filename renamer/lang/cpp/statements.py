@@ -1,7 +1,7 @@
 """Reading one statement of a scope, whatever its kind."""
 
 from renamer.lang.cpp.buffer import ANGLES, Token, Tokens, index_of, split, token_at
-from renamer.lang.cpp.declarations import DeclarationReader
+from renamer.lang.cpp.declarations import DeclarationReader, class_name
 from renamer.lang.cpp.scopes import DIRECTIVE_NAME, Declaration, Form, Level, Scope, Statement
 from renamer.lang.cpp.syntax import TypeSyntax, read_name, read_type, skip_attribute
 from renamer.lang.cpp.words import (
@@ -95,8 +95,7 @@ class _StatementReader(DeclarationReader):
         token, following = tokens[index], token_at(tokens, index + 1)
         if not token.is_word or token.text in KEYWORDS:
             return skip_attribute(self.buffer, tokens, index)
-        owner = self.scope.real.owner
-        if owner and self.scope.level is Level.CLASS and token.text == owner.name:
+        if token.text == class_name(self.scope):
             return index
         past = index + 1 + (following.text == "(")
         after, beyond = token_at(tokens, past), token_at(tokens, past + 1)
@@ -185,7 +184,10 @@ class _StatementReader(DeclarationReader):
             alias.type = read_type(self.buffer, aliased)
             if token_at(aliased, 0).text in CLASS_KEYS and aliased[-1].text == "{":
                 for unnamed in self.read(aliased, scope, context):
-                    alias.inner = unnamed.inner
+                    unnamed.name, alias.inner = unnamed.name or alias.name, unnamed.inner
+                    if unnamed.inner and unnamed.inner.is_transparent:
+                        unnamed.inner.is_transparent = False
+                        self.statement.open_scopes.remove(unnamed.inner)
         else:
             for item in split(tokens):
                 name, _ = read_name(item, token_at(item, 0).text == "typename")

@@ -208,21 +208,16 @@ class Symbols:
         return False
 
     def _announces_outside_class(self, forward: Declaration) -> bool:
-        scope = forward.scope.real
-        if scope.level is not Level.NAMESPACE and not forward.is_reference:
+        scope, path = forward.scope.real, forward.place.path
+        if scope.level is not Level.NAMESPACE:
             return False
-        if any(
-            each.form is Form.CLASS
-            for each in self._analysis.index.seen_from(forward.place.path, forward.name)
-        ):
+        if any(each.form is Form.CLASS for each in self._analysis.index.seen_from(path, forward.name)):
             return False
-        if self._analysis.types.definitions(forward):
-            return False
-        if scope.namespace and _ONLY_ANNOUNCES.fullmatch(scope.unit.buffer.code, scope.start, scope.end):
-            return True
-        return (
-            not scope.namespace and self._analysis.libraries.spell(forward.name, forward.place.path) is True
-        )
+        if scope.namespace:
+            is_suspect = _ONLY_ANNOUNCES.fullmatch(scope.unit.buffer.code, scope.start, scope.end) is not None
+        else:
+            is_suspect = self._analysis.libraries.spell(forward.name, path) is True
+        return is_suspect and not self._analysis.types.definitions(forward)
 
 
 def _named_scope(scope: Scope) -> Scope:

@@ -22,7 +22,7 @@ from renamer.lang.cpp.values import (
     agreed,
     outside,
 )
-from renamer.lang.cpp.words import BUILTIN_TYPES, CLASS_KEYS, TYPE_OF, WORD
+from renamer.lang.cpp.words import BUILTIN_TYPES, TYPE_OF, WORD
 from renamer.model import Place
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Types:
     def _first(self, part: Part, scope: Scope, bindings: Bindings) -> Type | None:
         if not part.text:
             return GLOBAL
-        if part.text in BUILTIN_TYPES or part.text in CLASS_KEYS:
+        if part.text in BUILTIN_TYPES:
             return None if part.text in ("auto", "__auto_type") else BUILTIN
         if part.text in TYPE_OF:
             return self._analysis.expressions.type_of(
