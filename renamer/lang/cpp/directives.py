@@ -12,7 +12,7 @@ from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.source import Directive
 from renamer.lang.cpp.symbols import library_symbol, macro_symbol
 from renamer.lang.cpp.triage import Written
-from renamer.lang.cpp.words import held, shown
+from renamer.lang.cpp.words import WORD, held, shown
 from renamer.lang.protocol import Hit
 from renamer.model import Kind, Place, Symbol
 
@@ -80,7 +80,7 @@ class MacroNames:
             return False
         directives = macro.source.directives
         test = directives[bisect_left(directives, (macro.start,)) - 2]
-        if macro.name in macro.source.text.code[test.rest : test.end]:
+        if set(WORD.findall(macro.source.text.code, test.rest, test.end)) - {"defined"} == {macro.name}:
             return False  # renamed, its own test would always define it
         return self._analysis.libraries.declare(
             macro.name, rf"#\s*define\s+{re.escape(macro.name)}\b", macro.path

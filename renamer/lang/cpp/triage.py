@@ -25,7 +25,7 @@ class Written(NamedTuple):
     path: str
     hit: Hit
     word: str
-    may_declare: bool = False
+    may_declare: bool = False  # or, in a macro, be pasted or quoted
     macro: Macro | None = None  # whose body holds it
     is_in_pragma: bool = False
 
@@ -71,7 +71,9 @@ class Triage:
         elif directive.name in _NAME_FILES and self._project.names_a_file(at):
             self.in_text.append(Occurrence(path, *hit, Role.PATH))
         elif macro and hit.start >= macro.body_start and word not in macro.parameters:
-            self.in_code.append(Written(path, hit, word, may_declare(source.text, hit.start, hit.end), macro))
+            is_pasted = "#" in (source.text.before(hit.start)[0], source.text.after(hit.end)[0])
+            is_more_than_a_use = is_pasted or may_declare(source.text, hit.start, hit.end)
+            self.in_code.append(Written(path, hit, word, is_more_than_a_use, macro))
         elif directive.name == b"pragma" and _precedes_an_operand(
             source.text.code[directive.rest : hit.start]
         ):
