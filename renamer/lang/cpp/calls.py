@@ -105,26 +105,21 @@ class Calls:
         return any(each and function.scope.namespace in self._associated(each) for each in types)
 
     def may_be_a_library_overload(self, site: Site, found: Found) -> bool:
-        """A global `abs(Vec)` shares its calls with the C library's `abs(int)`."""
-        arguments = arguments_at(site)
-        if (
-            arguments is None
-            or site.token.text not in standard.FUNCTIONS
-            or site.scope.unit.path.endswith(".c")
-        ):
+        """The repository's `abs(Vec)` or `swap(Vec&, Vec&)` shares its calls with a library's overloads."""
+        arguments, functions = arguments_at(site), found.declarations
+        if arguments is None or not functions or not all(map(_is_free_function, functions)):
             return False
-        functions = [
-            each for each in found.declarations if _is_free_function(each) and not each.scope.namespace
-        ]
-        if not functions or len(functions) < len(found.declarations):
+        name, path = site.token.text, site.scope.unit.path
+        is_viable = any(takes(each, len(arguments)) for each in functions) or not _can_be_counted(arguments)
+        if name not in standard.OVERLOADED or (is_viable and not all(map(self._takes_own_class, functions))):
             return False
-        if any(each and each.nature is Nature.CLASS for each in self._argument_types(site, arguments)):
+        types = self._argument_types(site, arguments)
+        if path.endswith(".c") or any(each and each.nature is Nature.CLASS for each in types):
             return False
-        is_viable = any(takes(each, len(arguments)) for each in functions)
-        takes_only_classes = all(map(self._takes_own_class, functions))
-        return (not is_viable or takes_only_classes) and self._analysis.libraries.provide(
-            site.token.text, site.scope.unit.path
-        )
+        is_global = name in standard.FUNCTIONS and not any(each.scope.namespace for each in functions)
+        is_by_arguments = any(each and each.name[:1] == ("std",) for each in types)
+        is_opened = self._analysis.lookup.namespaces.opened_library(site.scope, site.offset)
+        return is_global or is_by_arguments or bool(is_opened)
 
 
 def _is_free_function(declaration: Declaration) -> bool:

@@ -98,7 +98,9 @@ class Guesses:
         """An unqualified name that no scope around it declares."""
         name, path = site.token.text, site.scope.unit.path
         libraries = self._analysis.libraries
-        library = library_symbol(self._analysis.lookup.library_namespace(site.scope, site.offset), name)
+        library = library_symbol(
+            self._analysis.lookup.namespaces.opened_library(site.scope, site.offset), name
+        )
         everywhere = self._namesakes(name, lambda each: self._can_reach(each, path) or not is_context_known)
         everywhere += self._locals_nearby(site)
         if not everywhere:

@@ -8,7 +8,7 @@ from renamer.lang.cpp.macros import Expansion
 from renamer.lang.cpp.neighbours import may_declare
 from renamer.lang.cpp.preprocessor import Call, Preprocessor, arguments_of
 from renamer.lang.cpp.project import Project, is_main_file
-from renamer.lang.cpp.scopes import DIRECTIVE_NAME, Declaration, Form, Level, Scope, Statement
+from renamer.lang.cpp.scopes import DIRECTIVE_NAME, Declaration, Form, Forms, Level, Scope, Statement
 from renamer.lang.cpp.sites import locate
 from renamer.lang.cpp.statements import statement_of
 from renamer.lang.cpp.words import LETTERS
@@ -230,3 +230,15 @@ def _is_in(declaration: Declaration, scope: Scope) -> bool:
     return (real.unit.path, real.start) == (scope.unit.path, scope.start) and not isinstance(
         real.unit, Expansion
     )
+
+
+def fitting(declarations: Iterable[Declaration], forms: Forms) -> list[Declaration]:
+    """Those that a look-up for these forms can find. The others only refer back to one that it can."""
+    wanted = (each for each in declarations if each.form in forms or each.form is Form.USING)
+    return [each for each in wanted if not each.qualifier and not each.is_reference]
+
+
+def precedes(declaration: Declaration, scope: Scope, position: int) -> bool:
+    unit = declaration.scope.unit
+    is_from_macro = unit is not scope.unit and isinstance(unit, Expansion)
+    return (unit.entry if is_from_macro else declaration.start) <= position

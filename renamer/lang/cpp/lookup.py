@@ -1,15 +1,15 @@
 """Name look-up: through blocks, classes and their bases, namespaces, and `using`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.buffer import split
-from renamer.lang.cpp.index import holder_of
+from renamer.lang.cpp.index import fitting, precedes
 from renamer.lang.cpp.macros import Expansion
+from renamer.lang.cpp.namespaces import Namespaces, Passed
 from renamer.lang.cpp.preprocessor import PLACEHOLDER, Call, arguments_of
-from renamer.lang.cpp.project import is_main_file
-from renamer.lang.cpp.scopes import DIRECTIVE_NAME, QUALIFIER_FORMS, Declaration, Form, Level, Scope
+from renamer.lang.cpp.scopes import ANY_FORM, QUALIFIER_FORMS, Declaration, Form, Forms, Level, Scope
 from renamer.lang.cpp.sites import locate
 from renamer.lang.cpp.syntax import Name, read_name
 from renamer.lang.cpp.values import NOT_FOUND, Bindings, Found, Nature, Type, outside
@@ -18,10 +18,6 @@ from renamer.model import Place
 if TYPE_CHECKING:
     from renamer.lang.cpp.analysis import Analysis
 
-Forms = frozenset[Form]
-Namespace = tuple[str, ...]
-ANY_FORM: Forms = frozenset(Form)
-GLOBAL = Type(Nature.NAMESPACE, ())
 _MOST_BASES = 200  # templates may derive from themselves without end
 
 
@@ -29,8 +25,8 @@ class Lookup:
     def __init__(self, analysis: "Analysis") -> None:
         self._analysis = analysis
         self._index = analysis.index
+        self.namespaces = Namespaces(analysis)
         self._usings: dict[tuple[Declaration, Bindings], Found] = {}
-        self._nominated: dict[Declaration, Type | None] = {}
         self._members: dict[tuple[Type, str, Forms, bool], Found] = {}
         self._headed: dict[Scope, Scope | None] = {}
 
@@ -40,45 +36,34 @@ class Lookup:
         if len(name) == 1:
             return self.unqualified(last.text, scope, last.start, forms)
         owner = self._analysis.types.named(name[:-1], scope, bindings)
-        return self.qualified(owner, last.text, Place(scope.unit.path, scope.unit.in_file(last.start)), forms)
+        return self.qualified(owner, last.text, scope.unit.place(last.start), forms)
 
     def qualified(self, owner: Type | None, name: str, at: Place, forms: Forms = ANY_FORM) -> Found:
         if owner is None:
             return Found(is_open=True)
         if owner.nature is not Nature.NAMESPACE:
             return self.member(owner, name, forms)
-        for candidates in self._candidates(name, at, forms, looks_afar=not is_main_file(at.path)):
-            found = [each for each in candidates if each.scope.namespace == owner.name]
-            if not found and candidates:
-                reached = self._reached_from(owner.name, self._directives(at))
-                found = [each for each in candidates if each.scope.namespace in reached]
-            if found:
-                return self._settle(found, (), forms)
+        if found := self.namespaces.within(owner.name, name, at, forms):
+            return self._settle(found, (), forms)
         is_shared = not owner.name or self._analysis.libraries.share_namespace(owner.name[0], at.path)
         return Found(library=outside(*owner.name), is_open=not is_shared)
 
     def unqualified(self, name: str, start: Scope, offset: int, forms: Forms = ANY_FORM) -> Found:
         if name == "std":
             return Found(library=outside())
-        passed: list[tuple[Scope, int]] = []
-        is_open = PLACEHOLDER in name
-        for scope, position in () if is_open else self.enclosing(start, offset):
+        if PLACEHOLDER in name:
+            return Found(is_open=True)
+        passed: Passed = []
+        is_open = False
+        for scope, position in self.enclosing(start, offset):
             if scope.level is Level.NAMESPACE:
-                at = Place(start.unit.path, start.unit.in_file(offset))
-                found = self._in_expansion(name, scope, forms) or self._in_namespaces(
-                    name, scope.namespace, at, forms, passed
-                )
-                if (
-                    found != NOT_FOUND
-                    or (found := self._in_dependent_bases(name, passed, forms)).declarations
-                ):
-                    return found
-                break
+                found = self._beyond_classes(name, scope, start.unit.place(offset), forms, passed)
+                return found if found != NOT_FOUND else Found(is_open=is_open)
             found = self._in_scope(name, scope, position, forms)
-            if found.declarations or (found.library and scope.level is not Level.CLASS):
+            if found.declarations:
                 return found
-            if found != NOT_FOUND and scope.has_body and _fitting(self._index.declared(scope, name), forms):
-                # A using-declaration, from a base that is a library's or is not known.
+            if found != NOT_FOUND and fitting(self._index.declared(scope, name), forms):
+                # A using-declaration brings it from a library, or from a base that is not known.
                 return found._replace(library=found.library or outside())
             if found.library and standard.has_member(found.library, name):
                 return found._replace(is_open=False)
@@ -86,32 +71,38 @@ class Lookup:
             passed.append((scope, position))
         return Found(is_open=is_open)
 
-    def _in_expansion(self, name: str, scope: Scope, forms: Forms) -> Found | None:
+    def _beyond_classes(self, name: str, scope: Scope, at: Place, forms: Forms, passed: Passed) -> Found:
+        found = self._in_expansion(name, scope, forms)
+        if found := found or self.namespaces.around(scope.namespace, name, at, forms, passed):
+            return self._settle(found, (), forms)
+        # No compiler should look in a base that depends on a template parameter, but some do.
+        classes = (each.owner for each, _ in passed if each.level is Level.CLASS and each.owner)
+        for owner in map(self._analysis.types.own_type, classes):
+            if (inherited := self.member(owner, name, forms)).declarations:
+                return inherited
+        return NOT_FOUND
+
+    def _in_expansion(self, name: str, scope: Scope, forms: Forms) -> list[Declaration]:
         """A macro call at the top of a file may declare names that no file spells."""
         if not isinstance(scope.unit, Expansion) or name in self._index.sought:
-            return None
-        own = _fitting(self._index.declared(scope.unit.root, name), forms)
-        return self._settle(own, (), forms) if own and own[0].form is not Form.NAMESPACE else None
-
-    def _in_dependent_bases(self, name: str, passed: list[tuple[Scope, int]], forms: Forms) -> Found:
-        """No compiler should look there, but some do."""
-        for scope, _ in passed:
-            if scope.level is Level.CLASS and scope.owner:
-                found = self.member(self._analysis.types.own_type(scope.owner), name, forms)
-                if found.declarations:
-                    return found
-        return NOT_FOUND
+            return []
+        own = fitting(self._index.declared(scope.unit.root, name), forms)
+        return [each for each in own if each.form is not Form.NAMESPACE]
 
     def _in_scope(self, name: str, scope: Scope, position: int, forms: Forms) -> Found:
         if scope.level is Level.CLASS and scope.owner and not scope.is_transparent:
             return self.member(self._analysis.types.own_type(scope.owner), name, forms, is_unqualified=True)
-        found = _fitting(self._index.declared(scope, name), forms)
+        found = fitting(self._index.declared(scope, name), forms)
         if scope.level in (Level.BLOCK, Level.FUNCTION):
-            found = [each for each in found if _precedes(each, scope, position)]
+            found = [each for each in found if precedes(each, scope, position)]
         if found:
             return self._settle(found, (), forms)
         if scope.macro.text and scope.level is Level.FUNCTION:
             return self._in_fixture(name, scope, forms)
+        if scope.level is Level.BLOCK and scope.unit.uses_enum:
+            enums = self.namespaces.opened_in_blocks([(scope, position)])
+            members = (self.member(each, name, forms) for each in enums if each.nature is Nature.CLASS)
+            return next((each for each in members if each.declarations), NOT_FOUND)
         return NOT_FOUND
 
     def _in_fixture(self, name: str, head: Scope, forms: Forms) -> Found:
@@ -136,9 +127,8 @@ class Lookup:
 
     def enclosing(self, scope: Scope | None, position: int) -> Iterator[tuple[Scope, int]]:
         """The scopes to search, innermost first, each with a position in it. The last is a namespace."""
-        owner: Scope | None = (
-            None  # of a definition outside its class, to go on with after its template heads
-        )
+        # A definition outside its class sees its own template heads, and then that class.
+        owner: Scope | None = None
         skips_templates = False
         while scope is not None:
             if owner and scope.level is not Level.TEMPLATE:
@@ -219,107 +209,7 @@ class Lookup:
         declared = [
             each for body in bodies for each in self._index.declared(body, name) if "friend" not in each.words
         ]
-        return _fitting(declared, forms) or [each for each in owner.definitions if each.name == name]
-
-    def _candidates(
-        self, name: str, at: Place, forms: Forms, looks_afar: bool = True
-    ) -> Iterator[list[Declaration]]:
-        """Namespace members: first those declared before this place, then more, as includes may be unseen."""
-        seen = _fitting(self._index.seen_from(at.path, name), forms)
-        earlier = [each for each in seen if each.scope.unit.path != at.path or each.place.start <= at.start]
-        yield earlier
-        if len(earlier) < len(seen):
-            yield seen
-        looks_afar = looks_afar and not (self._analysis.project.is_very_large and is_main_file(at.path))
-        if name in self._index.sought or (looks_afar and not standard.is_standard_name(name)):
-            yield _fitting(self._index.in_headers(name), forms)
-
-    def _in_namespaces(
-        self, name: str, space: Namespace, at: Place, forms: Forms, passed: list[tuple[Scope, int]]
-    ) -> Found:
-        for candidates in self._candidates(name, at, forms):
-            if not candidates:
-                continue
-            depths: dict[Namespace, int] = {}
-            if any(each.scope.namespace != space[: len(each.scope.namespace)] for each in candidates):
-                depths = self._nominated_depths(space, at, passed)
-            depths |= {space[:depth]: depth for depth in range(len(space) + 1)}
-            reached = [
-                (depths[each.scope.namespace], each) for each in candidates if each.scope.namespace in depths
-            ]
-            if reached:
-                deepest = max(depth for depth, _ in reached)
-                return self._settle([each for depth, each in reached if depth == deepest], (), forms)
-        return self._through_using_enum(name, passed)
-
-    def _through_using_enum(self, name: str, passed: list[tuple[Scope, int]]) -> Found:
-        for directive in self._local_directives(passed):
-            target = self._target(directive)
-            if target and target.nature is Nature.CLASS and (found := self.member(target, name)).declarations:
-                return found
-        return NOT_FOUND
-
-    def _nominated_depths(
-        self, space: Namespace, at: Place, passed: list[tuple[Scope, int]]
-    ) -> dict[Namespace, int]:
-        """A using directive shows names as if in the namespace that encloses both it and its target."""
-        directives = self._directives(at)
-        starts = [(space[:depth], space[:depth]) for depth in range(len(space) + 1)]
-        for directive in self._local_directives(passed):
-            if target := self._target(directive):
-                starts.append((space, target.name))
-        depths: dict[Namespace, int] = {}
-        for origin, first in starts:
-            for reached in self._reached_from(first, directives):
-                common = sum(
-                    origin[: at + 1] == reached[: at + 1] for at in range(min(len(origin), len(reached)))
-                )
-                depths[reached] = max(common, depths.get(reached, 0))
-        return depths
-
-    def _local_directives(self, passed: list[tuple[Scope, int]]) -> Iterator[Declaration]:
-        for scope, position in passed:
-            if scope.level is Level.BLOCK:
-                yield from (
-                    each
-                    for each in self._index.declared(scope, DIRECTIVE_NAME)
-                    if _precedes(each, scope, position)
-                )
-
-    def _directives(self, at: Place) -> list[Declaration]:
-        seen = self._index.seen_from(at.path, DIRECTIVE_NAME)
-        return [each for each in seen if each.place.path != at.path or each.place.start < at.start]
-
-    def _reached_from(self, first: Namespace, directives: list[Declaration]) -> set[Namespace]:
-        reached, pending = {first}, [first]
-        while pending:
-            current = pending.pop()
-            for directive in directives:
-                target = self._target(directive) if directive.scope.namespace == current else None
-                if target and target.name not in reached:
-                    reached.add(target.name)
-                    pending.append(target.name)
-        return reached
-
-    def _target(self, directive: Declaration) -> Type | None:
-        if directive not in self._nominated:
-            self._nominated[directive] = None
-            self._nominated[directive] = self._analysis.types.named(directive.type.name, directive.scope)
-        return self._nominated[directive]
-
-    def library_namespace(self, scope: Scope, offset: int) -> Namespace:
-        """The outside namespace that a using directive opens here, if there is just one."""
-        passed = list(self.enclosing(scope, offset))
-        directives = [
-            *self._local_directives(passed),
-            *self._directives(Place(scope.unit.path, scope.unit.in_file(offset))),
-        ]
-        opened = {
-            target.name
-            for each in directives
-            if (target := self._target(each)) and target.nature is Nature.OUTSIDE
-        }
-        return opened.pop() if len(opened) == 1 else ()
+        return fitting(declared, forms) or [each for each in owner.definitions if each.name == name]
 
     def _settle(self, declarations: list[Declaration], bindings: Bindings, forms: Forms) -> Found:
         """Follow using-declarations, and let a function or variable hide a class of its own scope."""
@@ -343,20 +233,3 @@ class Lookup:
             self._usings[using, bindings] = NOT_FOUND
             self._usings[using, bindings] = self.name(using.type.name, using.scope, ANY_FORM, bindings)
         return self._usings[using, bindings]
-
-
-def _fitting(declarations: Iterable[Declaration], forms: Forms) -> list[Declaration]:
-    return [
-        each
-        for each in declarations
-        if (each.form in forms or each.form is Form.USING)
-        and not each.qualifier
-        and not each.is_reference
-        and not ("friend" in each.words and holder_of(each).level is not Level.NAMESPACE)
-    ]
-
-
-def _precedes(declaration: Declaration, scope: Scope, position: int) -> bool:
-    unit = declaration.scope.unit
-    is_from_macro = unit is not scope.unit and isinstance(unit, Expansion)
-    return (unit.entry if is_from_macro else declaration.start) <= position

@@ -36,6 +36,8 @@ class Form(Enum):
     LABEL = auto()
 
 
+Forms = frozenset[Form]
+ANY_FORM: Forms = frozenset(Form)
 TYPE_FORMS = frozenset({Form.CLASS, Form.FORWARD, Form.TYPEDEF, Form.TYPE_PARAMETER})
 QUALIFIER_FORMS = TYPE_FORMS | {Form.NAMESPACE, Form.NAMESPACE_ALIAS}
 DIRECTIVE_NAME = "namespace"
@@ -52,6 +54,10 @@ class Unit:
         self.root = Scope(level, self, 0, len(buffer.code), parent, has_body=True)
         self.root.is_transparent = parent is not None
 
+    @cached_property
+    def uses_enum(self) -> bool:
+        return "using enum" in self.buffer.code
+
     def origin(self, offset: int) -> Place:
         """Where the token at this offset is written."""
         return Place(self.path, offset)
@@ -59,6 +65,9 @@ class Unit:
     def in_file(self, offset: int) -> int:
         """Where in the file this offset takes effect."""
         return offset
+
+    def place(self, offset: int) -> Place:
+        return Place(self.path, self.in_file(offset))
 
 
 class Scope:
@@ -117,8 +126,7 @@ class Declaration:
     @property
     def place(self) -> Place:
         """Where in a file it takes effect."""
-        unit = self.scope.unit
-        return Place(unit.path, unit.in_file(self.start))
+        return self.scope.unit.place(self.start)
 
     @property
     def head(self) -> Scope:

@@ -42,7 +42,11 @@ class SoleSymbol:
             return False
         if qualifier:
             return self._fits(qualifier, path)
-        if not self._is_in_namespace or standard.is_standard_name(self.symbol.name):
+        if (
+            not self._is_in_namespace
+            or self.symbol.name in standard.OVERLOADED
+            or standard.is_standard_name(self.symbol.name)
+        ):
             return False
         if path not in self._reach:
             self._reach[path] = self._where_it_is_seen(path)

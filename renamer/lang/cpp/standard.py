@@ -47,6 +47,14 @@ FUNCTIONS = word_set(
     strncmp strncpy sync system tan tanh time tolower toupper trunc unlink wait write
     """
 )
+OVERLOADED = FUNCTIONS | word_set(
+    """
+    accumulate advance all_of any_of apply begin clamp copy copy_if copy_n count count_if data distance empty
+    end equal erase exchange fill fill_n find find_if for_each format generate get getline hash insert invoke
+    lower_bound merge move next norm partition prev print reduce replace reverse rotate search shuffle size
+    sort swap tie to_string transform unique upper_bound visit
+    """
+)
 MACROS = word_set(
     """
     BUFSIZ CHAR_BIT DBL_EPSILON DBL_MAX DBL_MIN EDOM EINVAL EOF ERANGE EXIT_FAILURE EXIT_SUCCESS FLT_EPSILON

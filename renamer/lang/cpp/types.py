@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.buffer import ANGLES, NOTHING, Token, Tokens, index_of, split, token_at
-from renamer.lang.cpp.lookup import GLOBAL
 from renamer.lang.cpp.preprocessor import Call
 from renamer.lang.cpp.scopes import QUALIFIER_FORMS, Declaration, Form, Level, Scope
 from renamer.lang.cpp.sites import locate
@@ -13,6 +12,7 @@ from renamer.lang.cpp.statements import statement_of
 from renamer.lang.cpp.syntax import Name, Part, TypeSyntax, name_ending_at, read_type
 from renamer.lang.cpp.values import (
     BUILTIN,
+    GLOBAL,
     Arguments,
     Bindings,
     Found,
@@ -23,7 +23,6 @@ from renamer.lang.cpp.values import (
     outside,
 )
 from renamer.lang.cpp.words import BUILTIN_TYPES, TYPE_OF, WORD
-from renamer.model import Place
 
 if TYPE_CHECKING:
     from renamer.lang.cpp.analysis import Analysis
@@ -60,7 +59,7 @@ class Types:
         for part in name[1:]:
             if current is None:
                 return None
-            at = Place(scope.unit.path, scope.unit.in_file(part.start))
+            at = scope.unit.place(part.start)
             found = self._analysis.lookup.qualified(current, part.text, at, QUALIFIER_FORMS)
             current = self.of_found(found, part, scope, bindings)
         return current

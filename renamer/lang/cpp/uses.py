@@ -7,15 +7,14 @@ from renamer.lang.cpp.calls import Calls
 from renamer.lang.cpp.designators import designated_class
 from renamer.lang.cpp.expressions import operand_before
 from renamer.lang.cpp.guesses import Guesses
-from renamer.lang.cpp.lookup import ANY_FORM, Forms
 from renamer.lang.cpp.meaning import Meaning
-from renamer.lang.cpp.scopes import QUALIFIER_FORMS, TYPE_FORMS, Declaration, Form, Level
+from renamer.lang.cpp.project import is_main_file
+from renamer.lang.cpp.scopes import ANY_FORM, QUALIFIER_FORMS, TYPE_FORMS, Declaration, Form, Forms, Level
 from renamer.lang.cpp.sites import Frame, Site, locate
-from renamer.lang.cpp.symbols import library_symbol
+from renamer.lang.cpp.symbols import is_local, library_symbol
 from renamer.lang.cpp.syntax import Name, name_ending_at
 from renamer.lang.cpp.values import Found, Nature, Type
 from renamer.lang.cpp.words import BUILTIN_TYPES, CLASS_KEYS, KEYWORDS, looks_like_macro, shown
-from renamer.model import Place
 
 _LONGEST_QUOTE = 40  # of code in a reason
 _BEFORE_A_VALUE = frozenset({"return", "case", "!", "&&", "||", "==", "!=", "+", "-", "*", "/", "?", "<<"})
@@ -88,7 +87,7 @@ class Uses:
         if name[-1].text == name[-2].text and (frame.at(-1).text == "~" or previous.text == "using"):
             return self.meaning(locate(scope.unit, name[-2].start))
         owner = self._types.named(name[:-1], scope)
-        at = Place(scope.unit.path, scope.unit.in_file(site.offset))
+        at = scope.unit.place(site.offset)
         found = self._lookup.qualified(owner, name[-1].text, at, forms)
         if found.declarations or (found.library and not found.is_open):
             return self._found(site, found)
@@ -151,6 +150,15 @@ class Uses:
         found = self._lookup.member(owner._replace(pointers=0), site.token.text)
         return self._found(site, found) if found.declarations else self._unqualified(site, QUALIFIER_FORMS)
 
+    def _is_unseen(self, site: Site, found: Found) -> bool:
+        """Whether a source file includes no header that declares it, but a library's that has the name."""
+        path = site.scope.unit.path
+        if not found.declarations or not is_main_file(path) or is_local(found.declarations[0]):
+            return False
+        if any(each.scope.unit.path in self._analysis.project.sight(path) for each in found.declarations):
+            return False
+        return self._analysis.libraries.provide(site.token.text, path)
+
     def _names_a_parameter_of_a_type(self, site: Site) -> bool:
         """As `count` does in `function<void(int count)>`."""
         frame = site.frames[-1]
@@ -193,7 +201,9 @@ class Uses:
         found = self._lookup.unqualified(name, site.scope, site.offset, forms)
         by_arguments = self._calls.found_by_arguments(site, found) if forms is ANY_FORM else []
         if found.declarations or by_arguments:
-            if not found.library and self._calls.may_be_a_library_overload(site, found):
+            if not found.library and (
+                self._calls.may_be_a_library_overload(site, found) or self._is_unseen(site, found)
+            ):
                 found = found._replace(library=standard.C_LIBRARY)
             return self._found(site, found._replace(declarations=(*found.declarations, *by_arguments)))
         if found.library and found.is_open:

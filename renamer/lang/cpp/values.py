@@ -73,6 +73,7 @@ def outside(*name: str, of: TypeList = ()) -> Type:
 
 
 SOMETHING_OUTSIDE = outside()
+GLOBAL = Type(Nature.NAMESPACE, ())
 BUILTIN = outside("int")
 
 
