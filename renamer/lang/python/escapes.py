@@ -42,6 +42,7 @@ class Escapes:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._known: dict[Module | Scope, bool] = {}
+        self._splats: dict[Source, list[Site]] = {}
         self._calls: dict[Scope, list[Site]] = {}
 
     @cached_property
@@ -78,42 +79,55 @@ class Escapes:
     def calls_of(self, callee: Scope) -> list[Site]:
         """The calls that may be of a function or a class by its name."""
         if callee not in self._calls:
-            uses = self._uses_of(callee, _AS_CALLEE) if callee.name else ()
+            uses = self._uses_of(callee, _AS_CALLEE)
             self._calls[callee] = [use.parent for use in uses if use.parents[0].type == "call"]
         return self._calls[callee]
 
     def is_called_with_a_dictionary(self, callee: Scope) -> bool:
         """Whether a call unpacks into it a dictionary that was filled somewhere else."""
-        return any(map(self._unpacks_a_stranger, self.calls_of(callee)))
+        sources = dict.fromkeys(s for name in self._names_of(callee) for s in self._program.holding(name))
+        return any(self._may_call(call, callee) for source in sources for call in self._unpacking(source))
 
-    def _unpacks_a_stranger(self, call: Site) -> bool:
-        names, source = self._program.names, call.scope.source
-        for argument in field(call.node, "arguments").named_children:
-            given = argument.named_children[0] if argument.type == "dictionary_splat" else None
-            if given and given.type != "dictionary":
-                seen, _ = names.bindings_seen(source.text(given), call.scope, given.start_byte)
-                if not seen or not all(map(_is_filled_in_sight, seen)):
-                    return True
-        return False
+    def _unpacking(self, source: Source) -> list[Site]:
+        if source not in self._splats:
+            splats = (
+                site.parent for site in source.sites(b"**") if site.parents[0].type == "dictionary_splat"
+            )
+            strangers = (splat for splat in splats if splat.call_given and self._is_a_stranger(splat))
+            self._splats[source] = [splat.parent.parent for splat in strangers]
+        return self._splats[source]
+
+    def _is_a_stranger(self, splat: Site) -> bool:
+        given, scope = splat.node.children[-1], splat.scope
+        seen, _ = self._program.names.bindings_seen(scope.source.text(given), scope, given.start_byte)
+        return given.type != "dictionary" and not (seen and all(map(_is_filled_in_sight, seen)))
+
+    def _may_call(self, call: Site, callee: Scope) -> bool:
+        is_named = call.scope.source.last_name(call.node) == callee.name
+        values = self._program.types.of(field(call.node, "function"), call.scope)
+        return any(self._may_be(value, callee) for value in values if is_named or value is not Unknown.VALUE)
 
     def _uses_of(self, callee: Scope, followed_by: bytes) -> Iterator[Site]:
-        cls = callee if callee.kind is ScopeKind.CLASS else callee.owner_class
+        for name in self._names_of(callee):
+            yield from self._uses(name, followed_by, lambda value: self._may_be(value, callee))
 
-        def is_its_class(value: Value) -> bool:
-            return isinstance(value, Class) and cls in self._program.classes.ancestors(value.scope)
-
-        def may_be_it(value: Value) -> bool:
-            if not isinstance(value, Function):
-                return cls is not None and value is Unknown.VALUE
-            overridden = self._program.classes.ancestors(cls) if cls else []
-            return value.scope is callee or value.scope.owner_class in overridden
-
-        if cls and (cls is callee or callee.name in CONSTRUCTORS):
+    def _names_of(self, callee: Scope) -> list[str]:
+        """Those by which it is called."""
+        if cls := _constructed_by(callee):
             heirs = [header.name.decode(errors="replace") for header in self._program.outline.heirs(cls.name)]
-            for name in dict.fromkeys([cls.name, *heirs]):
-                yield from self._uses(name, followed_by, is_its_class)
-        else:
-            yield from self._uses(callee.name, followed_by, may_be_it)
+            return list(dict.fromkeys([cls.name, *heirs]))
+        return [callee.name] if callee.name else []
+
+    def _may_be(self, value: Value, callee: Scope) -> bool:
+        ancestors, owner = self._program.classes.ancestors, callee.owner_class
+        if cls := _constructed_by(callee):
+            return isinstance(value, Class) and cls in ancestors(value.scope)
+        if not isinstance(value, Function):
+            return owner is not None and value is Unknown.VALUE
+        is_overridden = (
+            owner and value.scope.name == callee.name and value.scope.owner_class in ancestors(owner)
+        )
+        return value.scope is callee or bool(is_overridden)
 
     def _uses(self, name: str, followed_by: bytes, is_it: Test, imported: bool = False) -> Iterator[Site]:
         """The expressions that end in a name, or in an alias of it, and may be some value.
@@ -126,6 +140,16 @@ class Escapes:
                 for site in _expressions(source, word + followed_by, imported):
                     if any(map(is_it, self._program.types.of(site.node, site.scope))):
                         yield site
+
+
+def _constructed_by(callee: Scope) -> Scope | None:
+    return (
+        callee
+        if callee.kind is ScopeKind.CLASS
+        else callee.owner_class
+        if callee.name in CONSTRUCTORS
+        else None
+    )
 
 
 def _expressions(source: Source, pattern: bytes, imported: bool) -> Iterator[Site]:
@@ -148,6 +172,11 @@ def _expressions(source: Source, pattern: bytes, imported: bool) -> Iterator[Sit
 
 def _is_filled_in_sight(dictionary: Binding) -> bool:
     """Whether its keys are keywords of calls, or stand in a display."""
+    function = dictionary.scope
+    if re.search(
+        rf"\b{dictionary.name}(?:\[\w+\] *=[^=]|\.update\(\w+[.)])", function.source.between(*function.span)
+    ):
+        return False
     if dictionary.form is not Form.ASSIGNED:
         return dictionary.form is Form.KWARGS
     value = field(above(dictionary.node), "right")

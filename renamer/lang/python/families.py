@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from renamer.lang.python.bindings import PARAMETERS, Binding, Form
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.syntax import words
-from renamer.lang.python.values import CONSTRUCTORS, Origin, Outside, is_dunder, is_mangled
+from renamer.lang.python.values import CONSTRUCTORS, Class, Origin, Outside, is_dunder, is_mangled
 from renamer.model import Symbol
 
 if TYPE_CHECKING:
@@ -53,7 +53,24 @@ class Families:
         """The classes that share an instance with one: its bases, its subclasses, and their other bases."""
         classes = self._program.classes
         lines = (classes.ancestors(other) for other in (cls, *classes.heirs(cls, name)))
-        return [] if is_mangled(name) else list(dict.fromkeys(base for line in lines for base in line))
+        related = [*(base for line in lines for base in line), *self._stood_in_for(cls)]
+        return [] if is_mangled(name) else list(dict.fromkeys(related))
+
+    def _stood_in_for(self, cls: Scope) -> Iterator[Base]:
+        """The imported or builtin class that one is defined in place of, where that is missing."""
+        program, module = self._program, cls.source.scope
+        if cls.holder is not module or cls.source.outside or not cls.source.line_before(cls.span[0]):
+            return
+        origins = (
+            program.names.replaced_imports(module.bindings[cls.name][0])
+            if cls.name in module.bindings
+            else []
+        )
+        for value in program.variables.of_origins([*origins, Outside(("builtins", cls.name))]):
+            if isinstance(value, Class):
+                yield value.scope
+            elif isinstance(value, Outside) and program.libraries.is_class(value.route):
+                yield value
 
     def _overrides(self, cls: Scope, name: str) -> Iterator[Origin]:
         program = self._program

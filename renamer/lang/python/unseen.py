@@ -23,8 +23,12 @@ _TAKING_FILES = words("""
 
 def doubt_about(program: Program, binding: Binding) -> str:
     name, owner = binding.name, binding.owner
+    if owner.kind is ScopeKind.FUNCTION and _hands_out_its_locals(owner):
+        return f"`{owner.name}` hands out its variables by name, with `locals()`"
     if binding.form is Form.PARAMETER:
         return _named_by_a_decorator(binding)
+    if binding.form is Form.FUNCTION and _names_a_command(binding.opened):
+        return "a command takes its name from it"
     if owner.kind is not ScopeKind.CLASS or is_mangled(name) or is_dunder(name):
         return ""
     if binding.form is Form.FUNCTION:
@@ -69,3 +73,17 @@ def _named_by_a_decorator(parameter: Binding) -> str:
         if decorator not in ("parametrize", "patch", "object") and re.search(mention, source.text(node)):
             return f"`@{decorator}` may pass it by name"
     return ""
+
+
+def _hands_out_its_locals(function: Scope) -> bool:
+    """Other than to a format string, where the names that it reads can be seen."""
+    source = function.source
+    calls = (site for site in source.sites(b"locals", function) if site.parents[0].type == "call")
+    lines = (source.line_before(site.node.start_byte) for site in calls if site.scope is function)
+    return any(not re.search(rb"(?:format(?:_map)?\(\**|% *|\bin +)$", line) for line in lines)
+
+
+def _names_a_command(function: Scope) -> bool:
+    source = function.source
+    marks = (node for node in decorators_of(function.node) if source.last_name(node) in ("command", "group"))
+    return any(node.type != "call" or source.argument(node, 0, "name") is None for node in marks)
