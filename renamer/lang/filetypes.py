@@ -14,7 +14,7 @@ _LANGUAGES = (
 _DOCUMENTS = frozenset({"md", "markdown", "mdx", "rst", "dox", "adoc", "html", "ipynb", "rmd", "tex"})
 _DOC_FOLDERS = frozenset({"doc", "docs", "documentation", "manual"})
 _LOG = r"(?:news|change[-_]?logs?|changes|history|release[-_. ]?notes?|whats[-_]?new)"
-_CHANGELOG = rf"(?i)(?:^|/){_LOG}(?:[-_. ]?v?\d[^/]*|\.\w+)?$"
+_CHANGELOG = rf"(?i)(?:^|/)(?:{_LOG}|releases?(?=[-_.]))(?:[-_. ]?v?\d[^/]*|\.\w+)?$"
 _CHANGELOG_FOLDER = rf"(?i)(?:^|/)(?:{_LOG}(?:\.d)?/|releases?/v?\d)"
 _PYTHON_SHEBANG = re.compile(rb"#![^\n]*\bpython")
 

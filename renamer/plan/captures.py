@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from renamer.lang.hits import seek
 from renamer.model import Edit, Finding, Occurrence, Place, Rename, Role, Symbol
 from renamer.plan.index import CODE_ROLES, Index
 from renamer.plan.trial import Trial
@@ -56,6 +57,7 @@ class _Check:
         self._was = {
             Place(found.path, found.start): found for found in before.occurrences if found.role in CODE_ROLES
         }
+        self._reached: dict[str, dict[Place, list[Place]]] = {}
         self._images: dict[Symbol, set[Symbol]] = {}  # what each renamed symbol has become
         self._sources: dict[Symbol, Rename] = {}
         for symbol, declarations in after.declarations.items():
@@ -157,10 +159,24 @@ class _Check:
         if rename is None or self.after.is_kept(found):
             return None
         reason = f"this use of `{found.name}` would refer to the renamed `{rename.symbol}` instead"
-        refusal = self._refusal(
-            self.trial.origin(found), rename, "captures", reason, [rename.declarations[0]]
-        )
+        place = self.trial.origin(found)
+        related = [rename.declarations[0], *self._declared_before(found.name).get(place, ())]
+        refusal = self._refusal(place, rename, "captures", reason, related)
         return rename.symbol, refusal._replace(old=found.name)
+
+    def _declared_before(self, name: str) -> dict[Place, list[Place]]:
+        """For each use of a name in today's tree, where what it reaches is declared."""
+        if name not in self._reached:
+            today = Index(self.before.code, seek(self.before.code.tree, [name]))
+            self._reached[name] = {
+                Place(found.path, found.start): [
+                    Place(site.path, site.start)
+                    for symbol in found.targets[:1]
+                    for site in today.declarations.get(symbol, ())[:1]
+                ]
+                for found in today.occurrences
+            }
+        return self._reached[name]
 
     def _refusal(
         self, at: Place, rename: Rename, code: str, reason: str, related: Sequence[Place]

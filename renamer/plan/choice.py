@@ -16,7 +16,7 @@ class Choice(NamedTuple):
     renames: dict[Symbol, Rename]
     spared: dict[Symbol, str]  # named by a convention, but not the repository's alone to rename; why
     conflicts: list[Finding]
-    unmet: Candidates  # spellings under which a rule finds no declaration: it may be done
+    unmet: Candidates  # spellings whose new form may be declared already: by a done rule, or a dependency
 
 
 def choose(index: Index, candidates: Candidates) -> Choice:
@@ -28,7 +28,7 @@ def choose(index: Index, candidates: Candidates) -> Choice:
         chosen_by: dict[Symbol, list[Rule]] = {}
         for rule in rules:
             symbols = _named_symbols(index, rule, name)
-            if not symbols:
+            if not symbols or (rule.external and parse_symbol(rule.old).qualifier):
                 choice.unmet.setdefault(name, []).append(rule)
             for symbol in symbols:
                 if _is_chosen(index, rule, symbol):
@@ -98,7 +98,13 @@ def _is_chosen(index: Index, rule: Rule, symbol: Symbol) -> bool:
         return True  # a dependency's name: there is no declaration for `in` to choose
     if symbol.kind is not Kind.NAMESPACE and any(path in rule.exclude for path in paths):
         return False
-    return any(map(rule.chooses, paths)) and (is_explicit(rule) or not _is_guard(index, symbol))
+    return any(map(rule.chooses, paths)) and (
+        is_explicit(rule) or not (_is_dunder(symbol) or _is_guard(index, symbol))
+    )
+
+
+def _is_dunder(symbol: Symbol) -> bool:
+    return symbol.language == "python" and symbol.name.startswith("__") and symbol.name.endswith("__")
 
 
 def _is_guard(index: Index, symbol: Symbol) -> bool:

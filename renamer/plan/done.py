@@ -1,11 +1,12 @@
 """Rules whose new name alone is declared, and the old spellings that would still reach it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from renamer.lang.hits import seek
-from renamer.model import Finding, Kind, Occurrence, Place, Proposal, Rename, Role, Symbol
-from renamer.plan.candidates import Candidates
+from renamer.lang.table import Codebase
+from renamer.model import Edit, Finding, Kind, Occurrence, Place, Proposal, Rename, Role, Symbol
+from renamer.plan.candidates import Candidates, qualifiers_of
 from renamer.plan.choice import resolve_name
 from renamer.plan.index import CODE_ROLES, Index
 from renamer.plan.trial import Trial
@@ -45,8 +46,9 @@ def follow_done_rules(index: Index, unmet: Candidates, taken: Collection[Place])
     goals: dict[tuple[str, Symbol], Rename] = {}
     for name, (new, rule) in wanted.items():
         for symbol in after.symbols(new):
-            places = tuple(set(map(trial.origin, after.own_declarations(symbol))) - respelled.keys())
-            if places and _fits(rule, scopes.of(rule), symbol):
+            declared = after.declarations.get(symbol, []) if rule.external else after.own_declarations(symbol)
+            places = tuple(set(map(trial.origin, declared)) - respelled.keys())
+            if (places or (rule.external and symbol.outside)) and _fits(rule, scopes.of(rule), symbol):
                 for member in after.family(symbol):
                     old = member._replace(name=name)
                     goals[name, member] = done.renames[old] = Rename(
@@ -58,22 +60,48 @@ def follow_done_rules(index: Index, unmet: Candidates, taken: Collection[Place])
             reached = [goals[was.name, symbol] for symbol in found.targets if (was.name, symbol) in goals]
             reaching += [(was, found, goal) for goal in reached[:1]]
     if reaching:
-        _judge(index, reaching, done.proposal)
+        # A new method under the old name becomes an override, unless its class has the new name too.
+        overriding = {
+            was.targets[0]
+            for was, found, _ in reaching
+            if was.role is Role.DECLARATION
+            and was.targets
+            and was.targets[0].kind is Kind.METHOD
+            and all(trial.origin(site) in respelled for site in after.declarations.get(found.targets[0], ()))
+        }
+        _judge(index, reaching, overriding, done.proposal)
     return done
 
 
-def _judge(index: Index, reaching: list[tuple[Occurrence, Occurrence, Rename]], proposal: Proposal) -> None:
+def follow_after_repairs(code: Codebase, unmet: Candidates, repairs: Sequence[Edit]) -> list[Edit]:
+    """The old spellings that reach their declaration only once a retired include or import is repaired."""
+    repaired = Trial(code, repairs)
+    edits = follow_done_rules(repaired.bind(qualifiers_of(unmet)), unmet, ()).proposal.edits
+    starts = [repaired.origin(edit).start for edit in edits]
+    return [
+        edit._replace(start=start, end=start + edit.end - edit.start)
+        for edit, start in zip(edits, starts, strict=True)
+    ]
+
+
+def _judge(
+    index: Index,
+    reaching: list[tuple[Occurrence, Occurrence, Rename]],
+    overriding: set[Symbol],
+    proposal: Proposal,
+) -> None:
     # Only an unqualified binding tells a use that dangles from one that means something else.
     today = Index(index.code, seek(index.code.tree, {was.name for was, _, _ in reaching}))
     meanings = {(found.path, found.start): found for found in today.occurrences if found.role in CODE_ROLES}
     for was, found, goal in reaching:
         was = meanings.get((was.path, was.start), was)
-        live = [symbol for symbol in was.targets if _is_live(today, symbol)]
+        live = [symbol for symbol in was.targets if symbol not in overriding and _is_live(today, symbol)]
         edit = respell(was, goal.new, goal.rule)
         proven = bool(was.guess) and not found.guess  # its receiver's type has the new name, not the old
-        if (proven or not live) and not found.doubt:
+        is_library = bool(found.guess) and any(symbol.outside for symbol in was.targets)
+        if (proven or not (live or is_library)) and not found.doubt:
             proposal.edits.append(edit)
-        elif was.guess or found.guess or found.doubt or _would_override(was, goal):
+        elif was.guess or found.guess or found.doubt:
             reason = found.doubt or f"it may be the old name of `{goal.symbol._replace(name=goal.new)}`"
             related = goal.declarations[:1]
             proposal.undecided.append(
@@ -96,10 +124,6 @@ def _is_live(index: Index, symbol: Symbol) -> bool:
     if symbol.outside:
         return symbol.language != "cpp" or bool(symbol.scope[:1] == ("std",))
     return not index.is_alias(symbol)
-
-
-def _would_override(was: Occurrence, goal: Rename) -> bool:
-    return was.role is Role.DECLARATION and goal.symbol.kind is Kind.METHOD
 
 
 def _fits(rule: Rule, qualifiers: Collection[tuple[str, ...]], symbol: Symbol) -> bool:

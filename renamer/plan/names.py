@@ -23,6 +23,7 @@ class Names(NamedTuple):
     renames: dict[Symbol, Rename]
     spared: dict[Symbol, str]
     done: dict[Symbol, Rename]  # made by an earlier run
+    unmet: Candidates
 
 
 def plan_names(code: Codebase, candidates: Candidates, settler: Settler) -> Names:
@@ -48,7 +49,7 @@ def plan_names(code: Codebase, candidates: Candidates, settler: Settler) -> Name
         )
         proposal.extend(settler.settle(stragglers))
     proposal.extend(settler.settle(_beyond_code(index, candidates, choice.renames, done)))
-    return Names(proposal, choice.renames, choice.spared, done)
+    return Names(proposal, choice.renames, choice.spared, done, choice.unmet)
 
 
 def _facts(code: Codebase, sought: Sought, candidates: Candidates) -> Facts:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from renamer.lang.filetypes import language_of
 from renamer.lang.table import LANGUAGES, Codebase
-from renamer.model import Moves, Plan, Proposal, Rename, Symbol
+from renamer.model import Edit, EditKind, Moves, Plan, Proposal, Rename, Symbol
 from renamer.plan.assembly import assemble, without_overlaps, yield_to_moves
 from renamer.plan.candidates import Candidates, find_candidates
 from renamer.plan.relevance import concerns_moves, old_needles
@@ -12,12 +12,15 @@ from renamer.plan.settle import Settler
 from renamer.plan.validity import in_file_encoding, utf16_holders
 from renamer.rules.rule import Rule, RuleKind
 
+_LINKS_FILES = (EditKind.INCLUDE, EditKind.IMPORT, EditKind.CODE)
+
 
 class Planner:
     def __init__(self, code: Codebase, settler: Settler, only: Collection[str] | None) -> None:
         self.code, self.tree, self.rules, self.settler, self.only = code, code.tree, code.rules, settler, only
         self.proposal = Proposal.empty()
         self.candidates: Candidates = {}
+        self.unmet: Candidates = {}
         self.renames: dict[Symbol, Rename] = {}
         self.done: dict[Symbol, Rename] = {}
         self.spared: dict[Symbol, str] = {}
@@ -41,7 +44,7 @@ class Planner:
         if self.candidates:
             from renamer.plan.names import plan_names
 
-            self.proposal, self.renames, self.spared, self.done = plan_names(
+            self.proposal, self.renames, self.spared, self.done, self.unmet = plan_names(
                 self.code, self.candidates, self.settler
             )
 
@@ -64,6 +67,17 @@ class Planner:
         followed = self.settler.settle(followed)
         self.proposal = yield_to_moves(self.proposal, followed)
         self.proposal.extend(followed)
+        if self.done and self.moves.retired:
+            self._follow_repaired(followed.edits)
+
+    def _follow_repaired(self, edits: list[Edit]) -> None:
+        retired = {move.rule for move in self.moves.retired.values()}
+        repairs = [edit for edit in edits if edit.rule in retired and edit.kind in _LINKS_FILES]
+        if repairs:
+            from renamer.plan.done import follow_after_repairs
+
+            found = follow_after_repairs(self.code, self.unmet, without_overlaps(self.tree, repairs, []))
+            self.proposal.extend(self.settler.settle(Proposal(found, [], [], [])))
 
     def _languages_of_moves(self) -> list[str]:
         """C++ can include any file; Python imports only its own."""

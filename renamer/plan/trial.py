@@ -25,8 +25,8 @@ class Trial:
     def bind(self, qualifiers: Mapping[str, Collection[tuple[str, ...]]]) -> Index:
         return Index(self.code, seek(self.code.tree, qualifiers))
 
-    def origin(self, found: Occurrence) -> Place:
-        """Where an occurrence of the trial stands in the real tree."""
+    def origin(self, found: Occurrence | Edit) -> Place:
+        """Where an occurrence or an edit of the trial stands in the real tree."""
         if found.path not in self._shifts:
             return Place(found.path, found.start)
         ends, shifts = self._shifts[found.path]
