@@ -59,8 +59,9 @@ def follow_mentions(file: MovedNames, ambiguous: Collection[str]) -> None:
         found = file.occurrences.get(hit.start)
         if hit.start in file.settled or (found and found.role is Role.DECLARATION):
             continue
-        is_bound = found and found.role is Role.USE and (found.targets or file.zone(hit.start) is Zone.CODE)
-        if not is_bound and (mention := _read(file, hit)):
+        zone = file.zone(hit.start)
+        is_bound = found and found.role is Role.USE and (found.targets or zone is Zone.CODE)
+        if not is_bound and zone is not Zone.CPP and (mention := _read(file, hit)):
             _follow(file, mention, hit.name in ambiguous)
 
 
@@ -111,9 +112,9 @@ def _follow(file: MovedNames, mention: Mention, is_ambiguous: bool) -> None:
     relocation, word = file.relocation, mention.words[-1]
     imported = _imported_module(file, mention)
     stem = imported or _named_module(file, mention, is_ambiguous)
-    if stem not in relocation.displaced or (zone := file.zone(word.start)) is Zone.CPP:
+    if stem not in relocation.displaced:
         return
-    rule = relocation.displaced[stem].rule
+    rule, zone = relocation.displaced[stem].rule, file.zone(word.start)
     if zone is Zone.CODE:  # Cython, whose scopes are not read
         if imported:
             is_sure = mention.member or len(mention.words) > 1

@@ -5,6 +5,7 @@ A module called `utils` or `op` has thousands of namesakes, and few of their fil
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from renamer.lang.protocol import Hit
 from renamer.lang.python.move_file import MovedNames, Zone, attribute
@@ -14,7 +15,11 @@ from renamer.lang.python.move_text import Imported, Statement, names_of, words_b
 from renamer.model import Kind, Occurrence, Role, Symbol
 
 Meaning = Sequence[Symbol] | None  # None where it takes scopes and types to tell
-_TAKES_A_NAME = rb"attr|patch|import|module|resolve|find_spec|__dict__|vars|globals"
+_TAKES_A_NAME = (
+    rb"(?:(?:attr|getter|patch[.\w]*|import\w*|find_spec|resolve_name)\((?:[^()]|\([^()]*\))*"
+    rb"|(?:modules|__dict__|\))(?:\[|\.\w+\()\s*[\"'][\w.]*)\Z"
+)
+_COMPUTES_A_NAME = rb"attr\([^,()]+,\s*+[^\"']"
 _REACH = 200  # bytes between such a call and its string
 _ROLES = {Zone.CODE: Role.USE, Zone.PROSE: Role.COMMENT, Zone.STRING: Role.STRING}
 
@@ -55,10 +60,8 @@ class Namesakes:
         around = data[hit.start - 1 : hit.start] + data[hit.end : hit.end + 1]
         if around == b".(":  # nothing calls a module
             return ()
-        if zone is not Zone.CODE and around[1:] in b"\"'":
-            before = data[max(hit.start - _REACH, 0) : hit.start]
-            if b"__all__" in data or re.search(_TAKES_A_NAME, before):
-                return None
+        if zone is not Zone.CODE and around[1:] in b"\"'" and self._may_be_looked_up(hit):
+            return None
         words = words_before(data, hit.start, self._file.codec, zone is Zone.CODE)
         start = words[0].start if words else hit.start
         if data[max(start - 80, 0) : start].rstrip().endswith(b".") and zone is not Zone.PROSE:
@@ -69,6 +72,21 @@ class Namesakes:
         if key not in self._known:
             self._known[key] = self._dotted(*key)
         return self._known[key]
+
+    def _may_be_looked_up(self, hit: Hit) -> bool:
+        """Whether a string that ends in the name may reach `getattr` and its kin, or be in `__all__`."""
+        data = self._file.data
+        listing = data.rfind(b"__all__", 0, hit.start)
+        if listing >= 0 and not re.search(
+            rb"(?m)^[A-Za-z]", data[listing + 1 : hit.start].partition(b"\n")[2]
+        ):
+            return True
+        before = data[max(hit.start - _REACH, 0) : hit.start]
+        return self._computes_names or re.search(_TAKES_A_NAME, before) is not None
+
+    @cached_property
+    def _computes_names(self) -> bool:
+        return re.search(_COMPUTES_A_NAME, self._file.data) is not None
 
     def _dotted(self, parts: tuple[str, ...], zone: Zone) -> Meaning:
         file = self._file

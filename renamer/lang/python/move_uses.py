@@ -24,8 +24,8 @@ def modules_among(file: MovedNames, found: Occurrence) -> list[str]:
 
 def follow_uses(file: MovedNames) -> None:
     for found in sorted(file.occurrences.values(), reverse=True):  # the last name of a chain decides it
-        is_open = found.role in (Role.USE, Role.DECLARATION) and found.start not in file.settled
-        if is_open and (stems := modules_among(file, found)):
+        is_name = found.role in (Role.USE, Role.DECLARATION) or found.doubt  # such as a string for `getattr`
+        if is_name and found.start not in file.settled and (stems := modules_among(file, found)):
             _follow_use(file, found, stems[0])
 
 
