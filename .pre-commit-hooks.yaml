@@ -1,7 +1,7 @@
 - id: renamer
   name: renamer
   description: Stop retired names from coming back, and new files from breaking a naming convention.
-  entry: renamer check --staged
+  entry: renamer check  # the framework has put unstaged changes aside, unless it was told to check them
   language: python
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"

@@ -64,6 +64,31 @@ def test_undo_leaves_later_work_in_other_files(repository):
     assert repository.status() == [" M notes.txt", "?? core/"]
 
 
+def test_an_edited_file_can_be_moved_out_of_the_way_of_an_interrupted_apply(repository):
+    repository.write({"app/main.cc": PROJECT["app/main.cc"] + "// unsaved\n"})
+    before = repository.state()
+    repository.renamer("apply")
+    journal.reopen(repository.root)
+    repository.write({"app/main.cc": "later\n"})
+    assert "move those files away" in repository.renamer("undo", status=1)
+    (repository.root / "app/main.cc").unlink()
+    repository.renamer("undo")
+    assert repository.state() == before
+
+
+@pytest.mark.parametrize("folder", ["core", ":[c] *"])
+def test_a_tracked_file_that_moves_to_an_ignored_path_stays_tracked(repository, folder):
+    repository.commit({".gitignore": "core\n:*\n"})
+    repository.write({"lib/untracked.txt": ""})
+    before = repository.state()
+    plan, rules = planned(repository)
+    moves = tuple(Move(f"lib/{name}", f"{folder}/{name}", 0) for name in ("untracked.txt", "util.h"))
+    apply_plan(repository.root, plan._replace(moves=moves, edits=()), rules)
+    assert repository.git("ls-files", "-ci", "--exclude-standard") == f"{folder}/util.h"
+    repository.renamer("undo")
+    assert repository.state() == before
+
+
 def test_a_run_that_changes_nothing_keeps_the_journal(repository):
     repository.renamer("apply")
     repository.renamer("apply")
@@ -120,6 +145,7 @@ def test_one_writer_at_a_time(repository):
     [
         (lambda data: data.replace(b'"format": 1', b'"format": 2'), "format 2"),
         (lambda data: data[:-5], "damaged"),
+        (lambda data: data.replace(b'"lib/util.h"', b'"../util.h"', 2), "outside the working tree"),
     ],
 )
 def test_a_journal_that_cannot_be_trusted_is_not_used(repository, spoil, message):

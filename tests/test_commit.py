@@ -1,6 +1,8 @@
 """`apply --commit`, and its undo."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from repositories import PROJECT, RULES, Repository
@@ -44,6 +46,11 @@ def test_the_message_says_what_was_renamed_and_records_the_rules(repository):
     assert read_records("", message) == [({"exclude": ["vendor/"], "rename": renames}, "renamer.toml", "")]
 
 
+def test_the_subject_cannot_pass_for_a_record(repository):
+    repository.renamer("apply", "--commit", "-m", "Subject\n\nRenamer-Format: 9")
+    assert len(read_records("", repository.git("log", "-1", "--format=%B"))) == 1
+
+
 def test_the_subject_stays_text(repository):
     subject = "#12 `id` $(id) --amend é"
     repository.git("config", "commit.cleanup", "strip")
@@ -82,11 +89,34 @@ def test_a_use_that_only_head_still_has_is_not_left_behind(repository):
 
 @pytest.mark.parametrize("hook", ["pre-commit", "commit-msg"])
 def test_a_hook_that_rejects_rolls_everything_back(repository, hook):
-    repository.hook(hook, "echo '// formatted' >> core/sums.h; echo not today >&2; exit 1")
+    repository.hook(hook, "echo not today >&2; exit 1")
     before = repository.state()
     assert "not today" in repository.renamer("apply", "--commit", "--no-verify", status=1)
     assert repository.state() == before
-    assert "Nothing to undo" in repository.renamer("undo")
+    assert not (repository.root / ".git/renamer").exists()
+
+
+@pytest.mark.parametrize(
+    "ending", ["exit 1", "kill -INT $(cut -d' ' -f4 /proc/$PPID/stat); exit 1"], ids=["no", "ctrl-c"]
+)
+def test_a_rollback_keeps_what_was_edited_while_the_hook_ran(repository, ending):
+    repository.hook("pre-commit", f"echo mine | tee core/sums.h app/main.cc; rm core/sums.cc; {ending}")
+    before = repository.state()
+    kept = re.search("are kept in (.*)", repository.renamer("apply", "--commit", status=1))[1]
+    assert repository.state() == before
+    copies = {path: content for path, (_, content) in Repository(Path(kept)).files().items() if content}
+    assert copies == {"app/main.cc": b"mine\n", "core/sums.h": b"mine\n"}
+
+
+def test_undo_gives_back_what_was_staged_before_a_hook_staged_over_it(repository):
+    repository.write({"notes.txt": "staged\n"})
+    repository.git("add", "notes.txt")
+    repository.write({"notes.txt": "unstaged\n"})
+    repository.hook("pre-commit", "git add -u")
+    before = repository.state()
+    repository.renamer("apply", "--commit")
+    repository.renamer("undo")
+    assert repository.state() == before
 
 
 def test_a_hook_that_reformats_is_followed_and_undone(repository):
@@ -127,6 +157,17 @@ def test_undo_does_not_drop_later_commits(repository):
     repository.commit({"notes.txt": "later\n"})
     before = repository.state()
     assert "git revert" in repository.renamer("undo", status=1)
+    assert repository.state() == before
+
+
+@pytest.mark.parametrize("start", ["HEAD", "HEAD^"])
+def test_undo_on_another_branch_is_refused(repository, start):
+    before = repository.state()
+    repository.renamer("apply", "--commit")
+    repository.git("switch", "-qc", "other", start)
+    assert "on the branch main" in repository.renamer("undo", status=1)
+    repository.git("switch", "-q", "main")
+    repository.renamer("undo")
     assert repository.state() == before
 
 

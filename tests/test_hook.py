@@ -83,6 +83,14 @@ def test_a_rename_commit_passes_its_own_hook(repository, env):
     assert repository.git("ls-files", "*.h") == "sums.h"
 
 
+@pytest.mark.parametrize("files", ["--all-files", "--files=use.cc"])
+def test_the_framework_run_by_hand_checks_the_working_tree(repository, files):
+    repository.commit({"use.cc": MENDED})
+    env = use_framework(repository, "renamer")
+    repository.write({"use.cc": RETIRED})
+    assert "use.cc:2:14:" in repository.run(sys.executable, "-m", "pre_commit", "run", files, status=1, **env)
+
+
 def test_the_fixing_hook_mends_and_the_next_commit_passes(repository):
     env = use_framework(repository, "renamer-fix")
     commit(repository, {"use.cc": RETIRED}, env, status=1)

@@ -8,7 +8,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
+import threading
 import traceback
+from functools import partial
 
 import pytest
 from repositories import ENVIRONMENT, RENAMER, Repository
@@ -50,11 +53,7 @@ PLAN = Plan(
 )
 RULES = rules_from_table({"rename": [{"symbol": "old", "to": "new"}]})
 WRITING = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "os.symlink", "subprocess.Popen"}
-NEVER_STOPPED = 7
-
-
-def kill():
-    os.kill(os.getpid(), signal.SIGKILL)
+DONE, FAILED, WRONG = range(3)
 
 
 def press_ctrl_c():
@@ -65,35 +64,69 @@ def fill_disk():
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def stopped_at(step, stop, work, scratch):
-    """Do `work` in a child that calls `stop` before its nth write or git command. False if there is none."""
+def watched(work, before_step, scratch):
+    """Do `work` in a child that calls `before_step` ahead of each write and each git command."""
     if pid := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        assert status in (0, NEVER_STOPPED, -signal.SIGKILL)
-        return status != NEVER_STOPPED
-    steps = itertools.count()
+        assert status in (DONE, FAILED)
+        return status
+    busy = threading.Lock()
 
     def watch(event, arguments):
         writes = event in WRITING or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
-        if writes and (stop, event) != (fill_disk, "os.rmdir") and next(steps) == step:
-            stop()
+        if writes and not busy.locked():
+            with busy:
+                before_step(event, arguments)
 
     try:
-        sys.modules["tempfile"].tempdir = str(scratch)
+        tempfile.tempdir = str(scratch)
         sys.addaudithook(watch)
         work()
-        os._exit(NEVER_STOPPED if next(steps) <= step else 0)
+        os._exit(DONE)
     except (RenamerError, KeyboardInterrupt):
-        os._exit(0 if next(steps) > step else 1)
+        os._exit(FAILED)
     except BaseException:
         traceback.print_exc()
-        os._exit(1)
+        os._exit(WRONG)
+
+
+def stopped_at(step, stop, work, scratch):
+    """Call `stop` before the nth step of `work`. False if there is none."""
+    steps, reached = itertools.count(), scratch / f"reached-{step}"
+
+    def before_step(event, _):
+        if (stop, event) != (fill_disk, "os.rmdir") and next(steps) == step:
+            reached.touch()
+            stop()
+
+    assert watched(work, before_step, scratch) == DONE or reached.exists()
+    return reached.exists()
+
+
+def killed_at_every_step(root, work, scratch):
+    """Each state that `kill -9` can leave, which is what the disk holds at that moment."""
+    copies, steps, last = scratch / "copies", itertools.count(), []
+
+    def copy_if_changed(event, arguments):
+        if event == "subprocess.Popen" and arguments[0] == "sh":
+            return  # `git commit` is under way; a test below kills that for real
+        now = [(path, path.lstat()[:7], path.lstat().st_mtime_ns) for path in sorted(root.rglob("*"))]
+        if now != last:
+            last[:] = now
+            shutil.copytree(root, copies / str(next(steps)), symlinks=True)
+
+    assert watched(work, copy_if_changed, scratch) == DONE
+    states = [Repository(copy) for copy in copies.iterdir()]
+    assert len(states) > 20
+    return states
 
 
 @pytest.fixture
 def repository(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    repository = Repository.create(tmp_path / "repository", FILES)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+    repository = Repository.create(tmp_path / "repository", FILES, "--template=")
+    repository.git("config", "maintenance.auto", "false")
     (repository.root / "deep/er/tool").chmod(0o750)
     (repository.root / "deep").chmod(0o700)
     (repository.root / "link").symlink_to("other")
@@ -105,7 +138,7 @@ def repository(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("commit", [False, True], ids=["plain", "commit"])
-@pytest.mark.parametrize("stop", [kill, press_ctrl_c, fill_disk])
+@pytest.mark.parametrize("stop", [press_ctrl_c, fill_disk])
 def test_apply_stopped_at_every_step(repository, tmp_path, stop, commit):
     root, old = repository.root, repository.state()
 
@@ -118,31 +151,33 @@ def test_apply_stopped_at_every_step(repository, tmp_path, stop, commit):
     for step in itertools.count():
         if not stopped_at(step, stop, apply, tmp_path):
             break
-        if is_unfinished(root):
-            assert stop is kill
-            with pytest.raises(RenamerError, match="interrupted"):
-                require_settled(root)
-        else:
-            assert repository.state() == old or repository.files() == new, step
-        undo(root)
+        assert not is_unfinished(root), step
+        if repository.files() == new:  # the failed step did not matter
+            undo(root)
         assert repository.state() == old, step
     assert step > 25
     assert repository.files() == new
 
 
 @pytest.mark.parametrize("commit", [False, True], ids=["plain", "commit"])
-def test_undo_killed_at_every_step(repository, tmp_path, commit):
+@pytest.mark.parametrize("command", ["apply", "undo"])
+def test_killed_at_every_step(repository, tmp_path, command, commit):
     root, old = repository.root, repository.state()
-    for step in itertools.count():
-        apply_plan(root, PLAN, RULES, commit=commit)
-        new = repository.state()
-        if not stopped_at(step, kill, lambda: undo(root), tmp_path):
-            break
-        assert is_unfinished(root) or repository.state() in (old, new), step
+    work = partial(apply_plan, root, PLAN, RULES, commit=commit)
+    work()
+    new = repository.files()
+    if command == "undo":
+        work = partial(undo, root)
+    else:
         undo(root)
-        assert repository.state() == old, step
-    assert step > 25
-    assert repository.state() == old
+    for killed in killed_at_every_step(root, work, tmp_path):
+        if is_unfinished(killed.root):
+            with pytest.raises(RenamerError, match="interrupted"):
+                require_settled(killed.root)
+        else:
+            assert killed.files() == new or killed.state() == old, killed.root
+        undo(killed.root)
+        assert killed.state() == old, killed.root
 
 
 def test_a_failed_apply_keeps_the_one_before_it_undoable(repository):

@@ -87,6 +87,22 @@ def test_a_file_that_was_edited_after_its_move(repository):
     assert repository.read("lib/sums.h").endswith("// more\n")
 
 
+@pytest.mark.parametrize(
+    ("moves", "rewritten"),
+    [
+        ({"lib/util.h": "app/util.h"}, "app/util.h"),
+        ({"lib/util.h": "lib/sums.h", "lib/util.cc": "lib/sums.cc"}, "lib/sums.h"),
+        ({"pkg/a": "pkg/y", "pkg/b": "pkg/z"}, "pkg/y/__init__.py pkg/z/__init__.py"),
+    ],
+)
+def test_a_file_that_was_rewritten_after_its_move(repository, moves, rewritten):
+    for old, new in moves.items():
+        repository.git("mv", old, new)
+    repository.write({path: f"# // nothing like it was, {path}\n" for path in rewritten.split()})
+    repository.git("add", "-A")
+    assert rules_of(repository) == moves
+
+
 def test_empty_files_go_with_their_neighbours(repository):
     repository.git("mv", "pkg/a", "pkg/z")
     repository.git("mv", "pkg/b", "pkg/y")

@@ -68,8 +68,10 @@ def test_several_renames_with_other_work_between(repository):
     assert repository.read("notes.txt") == "later\n"
 
 
-def test_a_rename_that_was_squashed_into_upstream(repository):
+def test_renames_that_were_squashed_into_upstream(repository):
     repository.git("switch", "-qc", "rename")
+    repository.renamer("apply", "--commit", "old_sum", "mid_sum")
+    repository.renamer("apply", "--commit", "mid_sum", "new_sum")
     repository.renamer("apply", "--commit")
     repository.git("switch", "-q", "main")
     repository.git("merge", "--squash", "rename")
@@ -79,12 +81,23 @@ def test_a_rename_that_was_squashed_into_upstream(repository):
     assert_carried(repository)
 
 
-def test_a_reverted_rename_is_not_replayed(repository):
+@pytest.mark.parametrize("abbreviated", ["false", "true"])
+@pytest.mark.parametrize("merge", ["--ff-only", "--no-ff"])
+def test_a_reverted_rename_is_not_replayed(repository, merge, abbreviated):
+    repository.git("config", "revert.reference", abbreviated)
+    repository.git("switch", "-qc", "rename")
     repository.renamer("apply", "--commit")
-    repository.git("revert", "--no-edit", "HEAD")
+    repository.git("switch", "-q", "main")
+    repository.git("merge", merge, "--no-edit", "rename")
+    repository.git("revert", "--no-edit", "-m1", "HEAD")
     repository.git("switch", "-q", "topic")
     repository.renamer("rebase", "main")
     assert repository.read("app/twice.cc") == ADDED
+    repository.git("switch", "-q", "main")
+    repository.git("revert", "--no-edit", "HEAD")
+    repository.git("switch", "-q", "topic")
+    repository.renamer("rebase", "main")
+    assert_carried(repository)
 
 
 def test_a_rename_of_something_newer_than_the_branch(repository):
@@ -213,6 +226,13 @@ def test_line_ends_are_stored_as_git_would(repository):
     repository.git("checkout", "-q", ".")
     repository.renamer("rebase", "main")
     assert_carried(repository)
+
+
+def test_a_branch_with_no_commits_of_its_own(repository):
+    repository.git("branch", "-f", "topic", "main")
+    rename_upstream(repository)
+    assert repository.renamer("rebase", "main", TERM="xterm").startswith("Successfully")
+    assert repository.git("rev-parse", "topic") == repository.git("rev-parse", "main")
 
 
 def test_an_unknown_upstream(repository):

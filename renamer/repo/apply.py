@@ -6,11 +6,12 @@ from pathlib import Path
 
 from renamer.model import Plan, RenamerError
 from renamer.repo import journal
-from renamer.repo.files import File, Files, folders_of
+from renamer.repo.files import File, Files
+from renamer.repo.index import Index
 from renamer.repo.journal import Journal, fingerprint
 from renamer.repo.listing import in_git
 from renamer.repo.plumbing import git_fields, operation_in_progress
-from renamer.repo.undo import describe_failure, restore
+from renamer.repo.undo import describe_failure, later_changes, restore
 from renamer.rules.rule import Rules
 
 
@@ -40,6 +41,8 @@ def apply_plan(
             if not commit:
                 with _journaled(root, record):
                     files.write(changes, {})
+                    if plan.moves and in_git(root):
+                        Index(root).keep_tracking({move.old: move.new for move in plan.moves})
                 return None
             from renamer.repo.commit import make_commit, prepare_commit, require_no_hidden_references
             from renamer.repo.message import commit_message
@@ -61,13 +64,24 @@ def _journaled(root: Path, record: Journal) -> Iterator[None]:
         journal.begin(root, record)
         yield
         journal.finish(root)
-    except BaseException:
-        try:
-            if journal.is_unfinished(root):
-                restore(root, record)
-        except OSError as error:
-            raise describe_failure(root, error, "the tree is half renamed", "`renamer undo`") from error
+    except BaseException as failure:
+        if journal.is_unfinished(root) and (copies := _roll_back(root)):
+            cause = f"{str(failure) or 'interrupted'}\nFiles changed meanwhile are kept in {copies}"
+            raise RenamerError(cause, "take what you need from there, and delete that folder") from failure
         raise
+
+
+def _roll_back(root: Path) -> Path | None:
+    """Make the tree old again. Return where copies are of what a hook or the user changed meanwhile."""
+    try:
+        record = journal.load(root)  # a commit adds to it
+        assert record
+        changed = {path: file for path, file in later_changes(root, record).items() if file}
+        copies = journal.keep_copies(root, changed) if changed else None
+        restore(root, record)
+    except OSError as error:
+        raise describe_failure(root, error, "the tree is half renamed", "`renamer undo`") from error
+    return copies
 
 
 def _prepare(root: Path, plan: Plan) -> tuple[Files, Journal, dict[str, File | None]]:
@@ -75,9 +89,9 @@ def _prepare(root: Path, plan: Plan) -> tuple[Files, Journal, dict[str, File | N
     edited = plan.edited_contents()
     destinations = {path: path for path in edited} | {move.old: move.new for move in plan.moves}
     paths = sorted({*destinations, *destinations.values(), *plan.created})
-    _require_inside(root, paths)
-    _require_merged(root, destinations)
     files = Files(root, paths)
+    files.require_inside()
+    _require_merged(root, destinations)
     originals = {path: files.read(path) for path in paths}
     changes: dict[str, File | None] = dict.fromkeys(paths)
     for path, destination in destinations.items():
@@ -95,16 +109,6 @@ def _prepare(root: Path, plan: Plan) -> tuple[Files, Journal, dict[str, File | N
     files.require_room([path for path in paths if changes[path]])
     written = {path: fingerprint(file) for path, file in changes.items()}
     return files, Journal(originals, written, files.folder_modes()), changes
-
-
-def _require_inside(root: Path, paths: Collection[str]) -> None:
-    fix = "choose a path within this repository"
-    for path in paths:
-        if not {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")):
-            raise RenamerError("is outside the working tree", fix, path)
-    for folder in sorted(folders_of(paths)):
-        if in_git(root / folder):
-            raise RenamerError("is a submodule or another repository, and is never entered", fix, folder)
 
 
 def _require_merged(root: Path, paths: Collection[str]) -> None:

@@ -53,7 +53,7 @@ def prepare_commit(root: Path, touched: Collection[str], moved: Mapping[str, str
     if dirty:
         cause = f"the rename touches files with uncommitted changes: {', '.join(dirty)}"
         raise RenamerError(cause, _FIX_UNCOMMITTED)
-    return Committing(parent, expected)
+    return Committing(_branch(root), parent, expected)
 
 
 def require_no_hidden_references(root: Path, plan: Plan, moved: Collection[str]) -> None:
@@ -81,21 +81,26 @@ def require_no_hidden_references(root: Path, plan: Plan, moved: Collection[str])
 def make_commit(root: Path, record: Journal, moves: Sequence[Move], message: str) -> str:
     """Commit the written files. The journal learns of the commit, and of what git's hooks rewrote."""
     assert record.committing
-    parent, before, _ = record.committing
+    _, parent, before, _ = record.committing
     with scratch_index(root, parent) as index:
         present = {path: entry for path, entry in before.items() if entry}
         index.put({**before, **relocated(present, {move.old: move.new for move in moves})})
         index.add(path for path, written in record.written.items() if written)
         _run_commit(index, message)
+        index.refresh()
+        unstaged = {change.path for change in differences(root, "diff-files", env=index.env)}
     commit = commit_id(root, "HEAD")
+    committed = {change.path: change.after for change in differences(root, "diff-tree", parent, commit)}
     own = Index(root)
-    own.put({change.path: change.after for change in differences(root, "diff-tree", parent, commit)})
-    own.refresh()
-    unstaged = {change.path for change in differences(root, "diff-files")}
+    if added_by_hooks := committed.keys() - before.keys():
+        staged = own.entries()
+        before = {**before, **{path: staged.get(path) for path in added_by_hooks}}
     files = Files(root, record.written)
     rewritten = {path: fingerprint(files.read(path)) for path in record.written if path not in unstaged}
-    made = Committing(parent, before, commit)
+    made = record.committing._replace(staged=before, commit=commit)
     journal.begin(root, record._replace(written={**record.written, **rewritten}, committing=made))
+    own.put(committed)
+    own.refresh()
     return commit
 
 
@@ -115,6 +120,9 @@ def staged_since(root: Path, committing: Committing) -> list[str]:
     """The paths whose staged changes `drop_commit` would lose. Refuses if history has moved on."""
     if not (commit := _commit_made(root, committing)):
         return []
+    if committing.branch not in ("HEAD", _branch(root)) and commit_id(root, committing.branch):
+        name = committing.branch.removeprefix("refs/heads/")
+        raise RenamerError(f"the rename was committed on the branch {name}", "switch to it first")
     if commit_id(root, "HEAD") not in (commit, committing.parent):
         fix = f"go back to that commit first, or run `git revert {commit[:12]}` instead"
         raise RenamerError(f"HEAD has moved on since the rename commit {commit[:12]}", fix)
@@ -136,6 +144,10 @@ def drop_commit(root: Path, committing: Committing) -> str:
         return ""
     git_line(root, "update-ref", "-m", "renamer: undo", "HEAD", committing.parent, commit)
     return commit
+
+
+def _branch(root: Path) -> str:
+    return git_line(root, "rev-parse", "--symbolic-full-name", "HEAD")
 
 
 def _versions(

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from renamer.model import RenamerError
+from renamer.repo.listing import in_git
 
-_ASIDE = ".renamer-aside-"
+ASIDE = ".renamer-aside-"
 
 
 class File(NamedTuple):
@@ -57,6 +58,16 @@ class Files:
         found = ((folder, self._status(folder)) for folder in sorted(self._folders))
         return {name: stat.S_IMODE(s.st_mode) for name, s in found if s and stat.S_ISDIR(s.st_mode)}
 
+    def require_inside(self) -> None:
+        """Refuse paths that lie outside this working tree, or in another repository within it."""
+        fix = "choose a path within this repository"
+        for path in sorted(self._paths):
+            if not {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")):
+                raise RenamerError("is outside the working tree", fix, path)
+        for folder in sorted(self._folders):
+            if in_git(Path(self._prefix, folder)):
+                raise RenamerError("is a submodule or another repository, and is never entered", fix, folder)
+
     def require_room(self, wanted: Collection[str]) -> None:
         """Refuse unless files can stand at `wanted` once the other paths are gone."""
         existing = self.folder_modes()
@@ -81,7 +92,7 @@ class Files:
                 folder = os.path.dirname(path)
                 while folder and folder not in existing:
                     folder = os.path.dirname(folder)
-                aside[path] = os.path.join(self._prefix, folder, f"{_ASIDE}{number}")
+                aside[path] = os.path.join(self._prefix, folder, f"{ASIDE}{number}")
                 _create(aside[path], file)
         for path, file in changes.items():
             if not file:
@@ -101,7 +112,7 @@ class Files:
         """Remove what an interrupted `write` left aside."""
         for folder in ("", *self.folder_modes()):
             for name in os.listdir(self._prefix + folder):
-                if name.startswith(_ASIDE):
+                if name.startswith(ASIDE):
                     os.unlink(os.path.join(self._prefix, folder, name))
 
     def _status(self, path: str) -> os.stat_result | None:

@@ -1,11 +1,11 @@
 """Git's index: the user's own, or a scratch one in which a commit is put together."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from renamer.repo.plumbing import SUBMODULE, Entry, git_bytes, git_fields
+from renamer.repo.plumbing import SUBMODULE, Entry, differences, git_bytes, git_fields, git_line
 
 
 class Index:
@@ -40,13 +40,41 @@ class Index:
         env = {"GIT_WORK_TREE": str(work_tree)} if work_tree else {}
         self._update(list(paths), "--add", "--replace", "--stdin", env=env)
 
+    def keep_tracking(self, moves: Mapping[str, str]) -> None:
+        """Intend to add the tracked files that moved to ignored paths, which `git add -A` would drop."""
+        request = _request(f"./{new}" for new in moves.values())  # a leading colon would be pathspec magic
+        answer = git_bytes(self.root, "check-ignore", "-z", "--stdin", stdin=request, statuses=(0, 1))
+        ignored = set(os.fsdecode(answer).split("\0"))
+        tracked = self.entries() if answer else {}
+        if lost := [
+            f":(literal){new}" for old, new in moves.items() if old in tracked and f"./{new}" in ignored
+        ]:
+            options = (
+                "--intent-to-add",
+                "--force",
+                "--sparse",
+                "--pathspec-from-file=-",
+                "--pathspec-file-nul",
+            )
+            git_bytes(self.root, "add", *options, stdin=_request(lost))
+
+    def forget_intended(self, paths: Collection[str]) -> None:
+        """Remove those of `paths` that are only intended to be added."""
+        intended = differences(self.root, "diff-files", "--ita-invisible-in-index", "--diff-filter=A")
+        self.put({change.path: None for change in intended if change.path in paths})
+
     def refresh(self) -> None:
         git_bytes(self.root, "update-index", "-q", "--unmerged", "--refresh", env=self.env)
 
     def _update(self, lines: list[str], *options: str, env: Mapping[str, str] = {}) -> None:
         if lines:
-            request = os.fsencode("\0".join(lines) + "\0")
-            git_bytes(self.root, "update-index", "-z", *options, stdin=request, env={**self.env, **env})
+            git_bytes(
+                self.root, "update-index", "-z", *options, stdin=_request(lines), env={**self.env, **env}
+            )
+
+
+def _request(lines: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{line}\0" for line in lines))
 
 
 @contextmanager
@@ -56,7 +84,7 @@ def scratch_index(root: Path, tree: str) -> Iterator[Index]:
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory(prefix="renamer-") as folder:
-        own = root / os.fsdecode(git_bytes(root, "rev-parse", "--git-path", "index")[:-1])
+        own = root / git_line(root, "rev-parse", "--git-path", "index")
         index = Index(root, Path(folder, "index"))
         if own.exists():
             shutil.copy2(own, Path(folder, "index"))

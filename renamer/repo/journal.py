@@ -1,6 +1,7 @@
 """The record of an apply, which is on disk before the first file changes and is all that `undo` needs.
 
 The file is one line of JSON, then the original contents end to end. Its name tells how far the apply got.
+docs/formats.md describes it: a change needs a new `FORMAT`.
 """
 
 import json
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from renamer.model import RenamerError
-from renamer.repo.files import File
+from renamer.repo.files import File, Files
 from renamer.repo.listing import in_git
 from renamer.repo.plumbing import Entry, git_folder
 
@@ -24,6 +25,7 @@ _DRAFT, _UNFINISHED, _FINISHED = "draft", "unfinished", "finished"
 class Committing(NamedTuple):
     """What `--commit` found and made."""
 
+    branch: str  # the full name; "HEAD" where that is detached
     parent: str
     staged: Mapping[str, Entry | None]  # the touched paths' entries in the index beforehand
     commit: str = ""  # not known until git has returned
@@ -78,7 +80,8 @@ def begin(root: Path, journal: Journal) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
     originals = journal.originals
     described = {path: file and (len(file.data), file.mode, file.owner) for path, file in originals.items()}
-    header = {"format": FORMAT, **journal._asdict(), "originals": described}
+    committing = journal.committing and journal.committing._asdict()
+    header = {"format": FORMAT, **journal._asdict(), "originals": described, "committing": committing}
     try:
         if not in_git(root):
             (folder / ".gitignore").write_text("*\n")
@@ -109,6 +112,15 @@ def discard(root: Path) -> None:
     _tidy(_folder(root))
 
 
+def keep_copies(root: Path, files: Mapping[str, File]) -> Path:
+    """Save files in a new folder beside the journal, which is the user's to delete."""
+    from tempfile import mkdtemp
+
+    folder = Path(mkdtemp(prefix="kept-", dir=_folder(root)))
+    Files(folder, files).write(files, {})
+    return folder
+
+
 def load(root: Path) -> Journal | None:
     """The journal of the last apply."""
     path = _folder(root) / (_UNFINISHED if is_unfinished(root) else _FINISHED)
@@ -133,11 +145,11 @@ def load(root: Path) -> Journal | None:
         raise RenamerError("the journal is damaged", fix, str(path)) from error
 
 
-def _committing(stored: list[Any] | None) -> Committing | None:
+def _committing(stored: dict[str, Any] | None) -> Committing | None:
     if stored is None:
         return None
-    parent, staged, commit = stored
-    return Committing(parent, {path: entry and Entry(*entry) for path, entry in staged.items()}, commit)
+    staged = {path: entry and Entry(*entry) for path, entry in stored["staged"].items()}
+    return Committing(**stored)._replace(staged=staged)
 
 
 def _folder(root: Path) -> Path:

@@ -1,4 +1,7 @@
-"""A rename commit's message: a summary for people, then trailers from which the rename can be replayed."""
+"""A rename commit's message: a summary for people, then trailers from which the rename can be replayed.
+
+docs/formats.md describes the trailers: a change needs a new `FORMAT`.
+"""
 
 import json
 import re
@@ -10,7 +13,8 @@ from renamer.rules.rule import Rule, Rules
 FORMAT = 1
 FORMAT_KEY = "Renamer-Format"
 _SUBJECT_WIDTH = 72
-# `git merge --squash` indents the messages that it gathers.
+# `git merge --squash` indents the messages that it gathers, and lists the newest first.
+_SQUASHED = re.compile(r"^commit [0-9a-f]{40,64}\b", re.MULTILINE)
 _TRAILER = re.compile(r"^[ \t]*Renamer-(Format|Source|Undecided|Settings|Rule): *(.*)$", re.MULTILINE)
 
 
@@ -25,7 +29,7 @@ def commit_message(plan: Plan, rules: Rules, subject: str, undecided: str, alrea
     acting = [rule for rule in rules.renames if already_moved or rule.number in used] or list(rules.renames)
     edits, files = _counted(len(plan.edits), "edit"), _counted(len(by_path(plan.edits)), "file")
     paragraphs = (
-        subject.strip() or _subject(acting),
+        _TRAILER.sub(r"> \g<0>", subject.strip()) or _subject(acting),  # the user's text is no record
         "\n".join(f"- {_on_one_line(str(rule))}" for rule in acting),
         f"{edits} in {files}; {_counted(len(plan.moves) + already_moved, 'file')} moved.",
         _trailers(rules, undecided),
@@ -61,7 +65,7 @@ def _trailers(rules: Rules, undecided: str) -> str:
 
 
 def read_records(commit: str, message: str) -> list[Record]:
-    """The renames that a commit message records, in its order. A squashed commit may hold several."""
+    """The renames that a commit message records, oldest first. A squashed commit may hold several."""
     records: list[Record] = []
     try:
         for key, text in _TRAILER.findall(message):
@@ -82,4 +86,4 @@ def read_records(commit: str, message: str) -> list[Record]:
     except (ValueError, TypeError, IndexError, RecursionError) as error:
         fix = "run `git rebase`, then `renamer apply` with the same rules"
         raise RenamerError("its recorded rules cannot be read", fix, f"commit {commit[:12]}") from error
-    return records
+    return records[::-1] if _SQUASHED.search(message) else records

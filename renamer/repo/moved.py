@@ -14,7 +14,7 @@ _Located = TypeVar("_Located", Edit, Finding, Place)
 
 def moves_already_made(tree: Tree) -> tuple[Tree, list[dict[str, str]]]:
     """The tree with the staged moves put back, and `path` rules that make them again."""
-    moves = staged_moves(tree)
+    moves = staged_moves(tree).made
     if not moves:
         fix = "move files with `git mv` first; if that is already committed, `git reset --soft HEAD^`"
         raise RenamerError("git has no staged moves", fix, status=2)
@@ -33,7 +33,7 @@ def without_moves_made(plan: Plan, tree: Tree, replan: Callable[[Tree], Plan]) -
 
     `replan` plans the same rules for another tree.
     """
-    made = staged_moves(tree)
+    made = staged_moves(tree).made
     plan = _without_repairs_made(plan, tree, made, replan)
     planned = {move.old: move.new for move in plan.moves}
     for old, new in made.items():

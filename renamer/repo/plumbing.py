@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,11 +37,17 @@ class Difference(NamedTuple):
     source: str  # where it came from, if renames were sought; else `path`
 
 
-def git_bytes(root: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
+def git_bytes(
+    root: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] = {},
+    statuses: Container[int] = (0,),
+) -> bytes:
     # With core.ignoreStat, git would take each entry that it is given for the file's content.
     command = ["git", "-C", str(root), "-c", "core.ignoreStat=false", *arguments]
     done = subprocess.run(command, input=stdin, capture_output=True, env={**os.environ, **env}, check=False)
-    if done.returncode:
+    if done.returncode not in statuses:
         raise RenamerError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
     return done.stdout
 
@@ -89,8 +95,8 @@ def tree_of(root: Path, commit: str) -> str:
     return git_line(root, "rev-parse", commit + "^{tree}")
 
 
-def or_empty_tree(root: Path, commit: str) -> str:
-    return commit or git_line(root, "hash-object", "-t", "tree", "--stdin")
+def head_or_empty_tree(root: Path) -> str:
+    return commit_id(root, "HEAD") or git_line(root, "hash-object", "-t", "tree", "--stdin")
 
 
 def differences(root: Path, command: str, *arguments: str, env: Mapping[str, str] = {}) -> list[Difference]:

@@ -1,12 +1,15 @@
 """The git commands that run the user's hooks, signing and identity, through GitPython."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
 from git import Git
+
+_PROGRESS = re.compile(r"(?m)^.*\r(?!\n)(?:\x1b\[K)?")  # lines that a carriage return overwrites
 
 
 def run_porcelain(root: Path, *arguments: str, env: Mapping[str, str]) -> tuple[bool, str]:
@@ -17,7 +20,8 @@ def run_porcelain(root: Path, *arguments: str, env: Mapping[str, str]) -> tuple[
     assert running.proc
     with _ending_with_us(running.proc) as process:
         output, errors = process.communicate()
-    return process.returncode == 0, (output + errors).decode(errors="replace").strip()
+    said = _PROGRESS.sub("", (output + errors).decode(errors="replace"))
+    return process.returncode == 0, said.strip()
 
 
 @contextmanager

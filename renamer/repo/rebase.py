@@ -7,7 +7,7 @@ these twins in place of the originals, so the rename is on all three sides of ev
 import re
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +21,10 @@ from renamer.repo.tree import Tree
 from renamer.rules.loader import rules_from_table
 from renamer.rules.rule import Rules
 
-_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
+# The second id is the first parent of a reverted merge. With `revert.reference`, git abbreviates both.
+_REVERTS = re.compile(
+    r"This reverts commit ([0-9a-f]{7,64})(?:.*reversing\s+changes made to ([0-9a-f]{7,64}))?"
+)
 
 
 def rebase(root: Path, upstream: str, make_plan: Callable[[Tree, Rules], Plan]) -> int:
@@ -46,28 +49,44 @@ def rebase(root: Path, upstream: str, make_plan: Callable[[Tree, Rules], Plan]) 
             arguments = ["-c", "rebase.missingCommitsCheck=ignore", "rebase", "-i", "--empty=drop", onto]
             env = {"GIT_SEQUENCE_EDITOR": f"cp {shlex.quote(str(todo))}"}
         succeeded, said = run_porcelain(root, *arguments, env=env)
-    # Git overwrites its progress line with a carriage return.
-    print(re.sub(r"(?m)^.*\r(?:\x1b\[K)?", "", said), file=sys.stderr)
+    print(said, file=sys.stderr)
     return 0 if succeeded else 1
 
 
 def _rename_commits(root: Path, revisions: str) -> list[RenameCommit]:
     """The renames among these commits, oldest first, but for those that were reverted."""
     marks = ("-F", f"--grep={FORMAT_KEY}", "--grep=This reverts commit")
-    listed = git_line(root, "rev-list", "--topo-order", *marks, revisions)
+    listed = git_line(root, "rev-list", "--topo-order", *marks, revisions).split()
     renames: list[RenameCommit] = []
     reverted: set[str] = set()
-    for commit in listed.split():
+    for commit in listed:
         if commit in reverted:
             continue
-        message = git_line(root, "cat-file", "commit", commit).partition("\n\n")[2]
-        reverted.update(_REVERTS.findall(message))
+        message = _message(root, commit)
+        undone = list(_reverted_by(root, message))
+        reverted.update(undone)
+        # Reverting an earlier revert makes the rename anew.
+        earlier = (_message(root, each) for each in undone if each not in listed)
+        redone = [_message(root, each) for text in earlier for each in _reverted_by(root, text)]
         subject = message.partition("\n")[0]
-        records = read_records(commit, message)
+        records = [record for text in (*reversed(redone), message) for record in read_records(commit, text)]
         renames[:0] = [
             RenameCommit(commit, subject, _rules(commit, each), each.undecided) for each in records
         ]
     return renames
+
+
+def _message(root: Path, commit: str) -> str:
+    return git_line(root, "cat-file", "commit", commit).partition("\n\n")[2]
+
+
+def _reverted_by(root: Path, message: str) -> Iterator[str]:
+    """The commits that this message says it reverts, with those that a reverted merge brought."""
+    for named, mainline in _REVERTS.findall(message):
+        if commit := commit_id(root, named):
+            yield commit
+            if mainline and commit_id(root, mainline):
+                yield from git_line(root, "rev-list", f"{mainline}..{commit}").split()
 
 
 def _with_copies(renames: list[RenameCommit], own: list[RenameCommit]) -> list[RenameCommit]:

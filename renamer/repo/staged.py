@@ -5,9 +5,8 @@ from collections.abc import Collection, Mapping
 from renamer.repo.index import Index
 from renamer.repo.plumbing import (
     Entry,
-    commit_id,
     differences,
-    or_empty_tree,
+    head_or_empty_tree,
     read_entries,
     require_git,
 )
@@ -18,7 +17,7 @@ def staged_tree(tree: Tree) -> tuple[Tree, list[str]]:
     """What the next commit would hold, and the paths that it adds or changes."""
     root = tree.root
     require_git(root, "--staged")
-    head = or_empty_tree(root, commit_id(root, "HEAD"))
+    head = head_or_empty_tree(root)
     staged = [change.path for change in differences(root, "diff-index", "--cached", head) if change.after]
     unstaged = {change.path for change in differences(root, "diff-files")}
     index = Index(root)

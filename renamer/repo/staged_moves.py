@@ -1,25 +1,40 @@
 """Which files the index has moved since HEAD."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from difflib import get_close_matches
+from os.path import basename, splitext
 from pathlib import Path
+from typing import NamedTuple
 
 from renamer.repo.files import folders_of
-from renamer.repo.plumbing import Difference, commit_id, differences, or_empty_tree, require_git
+from renamer.repo.plumbing import Difference, differences, head_or_empty_tree, require_git
 from renamer.repo.tree import Tree
 
 
-def staged_moves(tree: Tree) -> dict[str, str]:
+class StagedMoves(NamedTuple):
     """New paths by old."""
+
+    made: dict[str, str]
+    doubtful: dict[str, str]  # each other deleted file, with the new file that it is likeliest to have become
+
+
+def staged_moves(tree: Tree) -> StagedMoves:
     root = tree.root
     require_git(root, "--moved")
-    head = or_empty_tree(root, commit_id(root, "HEAD"))
+    head = head_or_empty_tree(root)
     changes = differences(root, "diff-index", "--cached", head)
     moves = _exact_moves(changes)
     moves |= _edited_moves(root, head, moves)
-    # A path that still stands was not vacated, nor is one that stood before free, unless they move too.
     gone = {change.path for change in changes if not change.after and change.path not in tree}
-    added = {change.path for change in changes if not change.before}
+    added = {change.path for change in changes if not change.before and change.path in tree}
+    moves = _whole(moves, gone, added, tree)
+    moves |= _rewritten_moves(gone - moves.keys(), added - {*moves.values()}, moves)
+    return StagedMoves(moves, _doubtful_moves(gone - moves.keys(), added - {*moves.values()}))
+
+
+def _whole(moves: dict[str, str], gone: Set[str], added: Set[str], tree: Tree) -> dict[str, str]:
+    """A path that still stands was not vacated, nor is one that stood before free, unless they move too."""
     while True:
         arrivals = set(moves.values())
         whole = {
@@ -39,6 +54,35 @@ def _edited_moves(root: Path, head: str, exact: Mapping[str, str]) -> dict[str, 
         for change in differences(root, "diff-index", "--cached", "-M", "-l0", head)
         if change.source != change.path and change.source not in exact and change.path not in arrivals
     }
+
+
+def _rewritten_moves(gone: Set[str], added: Set[str], moves: Mapping[str, str]) -> dict[str, str]:
+    """Pair files that git finds too unlike: those that went where a neighbour did, or alone kept a name."""
+    stems = {splitext(old)[0]: splitext(new)[0] for old, new in moves.items()}
+    folders = dict(pair for move in moves.items() for pair in _folder_pairs(*move))
+    names = Counter(map(basename, gone | added))
+    namesakes = {basename(new): new for new in added if names[basename(new)] == 2}
+    found: dict[str, str] = {}
+    free = set(added)
+    for old in sorted(gone):
+        stem, suffix = splitext(old)
+        likely = [stems[stem] + suffix] if stem in stems else []
+        likely += [folders[each] + old[len(each) :] for each in sorted(folders_of([old]) & folders.keys())]
+        if new := next((path for path in (*likely, namesakes.get(basename(old))) if path in free), None):
+            found[old] = new
+            free.remove(new)
+    return found
+
+
+def _doubtful_moves(gone: Set[str], added: Set[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    free = set(added)
+    for old in sorted(gone):
+        alike = [new for new in free if splitext(new)[1] == splitext(old)[1]]
+        for new in get_close_matches(old, alike, n=1, cutoff=0):
+            found[old] = new
+            free.remove(new)
+    return found
 
 
 def _exact_moves(changes: list[Difference]) -> dict[str, str]:
