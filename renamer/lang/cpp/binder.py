@@ -42,7 +42,11 @@ class Binder:
         pending = []
         for written in triage.in_code:
             path, hit = written.path, written.hit
-            sole = self._sole_symbol(written.word) if shortcuts and not written.may_declare else None
+            sole = (
+                self._sole_symbol(written.word)
+                if shortcuts and not (written.may_declare or written.is_operand)
+                else None
+            )
             if sole and sole.is_meant(path, hit.start):
                 occurrences.append(Occurrence(path, *hit, Role.USE, (sole.symbol,)))
             else:
@@ -82,8 +86,8 @@ class Binder:
         if reading is None:
             if written.macro:
                 reading = self._reading_in_body(written, written.macro)
-            elif written.is_in_pragma:
-                reading = self.readings.in_pragma(written.at, written.word)
+            elif written.is_operand:
+                reading = self.readings.as_operand(written.at, written.word)
             else:
                 reading = self.readings.in_code(written.at)
             if written.may_declare:
@@ -163,7 +167,9 @@ class Binder:
 def _with_macros_of_other_arms(meaning: Meaning, macros: tuple[Symbol, ...]) -> Meaning:
     """In one `#if` arm it is a macro, and in another whatever the repository surely declares."""
     own = () if meaning.guess else tuple(symbol for symbol in meaning.targets if not symbol.outside)
-    return meaning._replace(targets=own + macros, guess="")
+    return meaning._replace(
+        targets=own + macros, guess="", doubt="" if meaning.doubt == meaning.guess else meaning.doubt
+    )
 
 
 def _occurrence(path: str, hit: Hit, meaning: Meaning) -> Occurrence:

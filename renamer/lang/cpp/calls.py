@@ -11,7 +11,8 @@ from renamer.lang.cpp.preprocessor import PLACEHOLDER
 from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.scopes import Declaration, Form, Level
 from renamer.lang.cpp.sites import Site
-from renamer.lang.cpp.values import Found, Nature, Type
+from renamer.lang.cpp.values import Found, Nature, Type, outside
+from renamer.lang.cuda import names as cuda
 
 
 def arguments_at(site: Site) -> list[Tokens] | None:
@@ -104,22 +105,34 @@ class Calls:
         types = (self._analysis.types.of(parameter) for parameter in parameters)
         return any(each and function.scope.namespace in self._associated(each) for each in types)
 
-    def may_be_a_library_overload(self, site: Site, found: Found) -> bool:
-        """The repository's `abs(Vec)` or `swap(Vec&, Vec&)` shares its calls with a library's overloads."""
+    def with_library_overloads(self, site: Site, found: Found) -> Found:
+        """The repository's `abs(Vec)` or `atomicMax(float*, float)` shares its calls with a library's."""
         arguments, functions = arguments_at(site), found.declarations
-        if arguments is None or not functions or not all(map(_is_free_function, functions)):
-            return False
         name, path = site.token.text, site.scope.unit.path
-        is_viable = any(takes(each, len(arguments)) for each in functions) or not _can_be_counted(arguments)
-        if name not in standard.OVERLOADED or (is_viable and not all(map(self._takes_own_class, functions))):
-            return False
+        if (
+            arguments is None
+            or not (name in standard.OVERLOADED or cuda.is_builtin(name))
+            or path.endswith(".c")
+        ):
+            return found
+        if not functions or not all(map(_is_free_function, functions)):
+            return found
         types = self._argument_types(site, arguments)
-        if path.endswith(".c") or any(each and each.nature is Nature.CLASS for each in types):
-            return False
-        is_global = name in standard.FUNCTIONS and not any(each.scope.namespace for each in functions)
+        is_viable = any(takes(each, len(arguments)) for each in functions) or not _can_be_counted(arguments)
+        if is_viable and any(each and each.nature is Nature.CLASS for each in types):
+            return found
+        is_global = not any(each.scope.namespace for each in functions)
+        is_implicit = cuda.is_builtin(name) or (name in standard.FUNCTIONS and cuda.is_cuda_file(path))
+        opened = self._analysis.lookup.namespaces.opened_library(site.scope, site.offset)
+        is_beside = is_global and (name in standard.FUNCTIONS or is_implicit or bool(opened))
         is_by_arguments = any(each and each.name[:1] == ("std",) for each in types)
-        is_opened = self._analysis.lookup.namespaces.opened_library(site.scope, site.offset)
-        return is_global or is_by_arguments or bool(is_opened)
+        if not is_beside and not (
+            is_by_arguments and (not is_viable or all(map(self._takes_own_class, functions)))
+        ):
+            return found
+        if not is_implicit and not self._analysis.libraries.provide(name, path):
+            return found
+        return Found(functions if is_viable else (), library=outside(*opened))
 
 
 def _is_free_function(declaration: Declaration) -> bool:

@@ -10,18 +10,24 @@ from renamer.lang.cpp.scopes import Declaration, Form, Level, Scope
 from renamer.lang.cpp.symbols import macro_symbol
 from renamer.lang.cpp.values import Nature
 from renamer.lang.cpp.words import held
+from renamer.lang.cuda import names as cuda
+from renamer.lang.filetypes import is_document, language_of
 from renamer.model import Finding, Kind, Place, Rename
+from renamer.rules.rule import Rules
 
+Clash = tuple[str, str, tuple[Place, ...]]  # its code, its reason, and the culprit
+_LONGEST_LINE = 400
 _FIX = "choose another name, or rename that one too"
 
 
 class Clashes:
     """The declarations of the new names must have been registered with the binder."""
 
-    def __init__(self, binder: Binder, renames: Sequence[Rename]) -> None:
+    def __init__(self, binder: Binder, renames: Sequence[Rename], rules: Rules) -> None:
         self._binder, self._analysis = binder, binder.analysis
         self._families = Families(binder.analysis)
-        self._renames = renames
+        self._renames, self._rules = renames, rules
+        self._old_names = {rename.symbol.name for rename in renames}
         self._vacated = {rename.symbol for rename in renames}
 
     def __iter__(self) -> Iterator[Finding]:
@@ -31,20 +37,14 @@ class Clashes:
                 yield Finding(at.path, at.start, rename.symbol.name, reason, rename.rule, code, related, _FIX)
                 break
 
-    def _of(self, rename: Rename) -> Iterator[tuple[str, str, tuple[Place, ...]]]:
+    def _of(self, rename: Rename) -> Iterator[Clash]:
         new, symbols = rename.new, self._analysis.symbols
         sought = self._analysis.index.sought
         own = [each for each in sought.get(held(rename.symbol.name), ()) if symbols.of(each) == rename.symbol]
         yield from self._with_macros(rename, own)
-        rivals = [
-            each
-            for each in sought.get(held(new), ())
-            if not each.qualifier
-            and (symbol := symbols.of(each))
-            and symbol not in self._vacated
-            and not self._is_kept(each)
-        ]
-        for declaration in (each for each in own if not each.qualifier):
+        rivals = [each for each in sought.get(held(new), ()) if self._is_rival(each, rename)]
+        yield from self._with_libraries(new, own)
+        for declaration in [*(each for each in own if not each.qualifier), *self._usings_of(rename)]:
             for rival in rivals:
                 if how := self._collision(declaration, rival):
                     yield (
@@ -65,22 +65,51 @@ class Clashes:
                         (),
                     )
 
-    def _is_kept(self, declaration: Declaration) -> bool:
-        """An alias that an earlier rename left behind."""
-        path, start = declaration.place
-        return (
-            b"renamer: keep"
-            in self._analysis.project.tree.read(path)[start : start + 400].partition(b"\n")[0]
-        )
+    def _usings_of(self, rename: Rename) -> Iterator[Declaration]:
+        """The using-declarations that would bring the new name into other namespaces."""
+        for each in self._analysis.index.anywhere(held(rename.symbol.name)):
+            used = self._analysis.lookup.used(each).declarations if each.form is Form.USING else ()
+            if rename.symbol in map(self._analysis.symbols.of, used):
+                yield each
 
-    def _with_macros(
-        self, rename: Rename, own: list[Declaration]
-    ) -> Iterator[tuple[str, str, tuple[Place, ...]]]:
+    def _with_libraries(self, new: str, own: list[Declaration]) -> Iterator[Clash]:
+        """A global name stands beside those of the C library, of CUDA, and of a namespace that is opened."""
+        libraries = self._analysis.libraries
+        for each in own:
+            if holder_of(each).level is not Level.NAMESPACE or each.qualifier or each.scope.namespace:
+                continue
+            path = each.place.path
+            opened = self._analysis.lookup.namespaces.opened_library(each.scope, each.start)
+            is_standard = opened == ("std",) and (
+                standard.is_standard_name(new) or new in standard.OVERLOADED
+            )
+            if cuda.is_cuda_file(path) and cuda.is_builtin(new):
+                yield "builtin", f"`{new}` is built into CUDA", ()
+            elif is_standard and libraries.provide(new, path):
+                yield "builtin", f"`{new}` is the standard library's, whose namespace this file opens", ()
+            elif (new in standard.FUNCTIONS or (new.isalnum() and new.islower())) and libraries.declare(
+                new, path
+            ):
+                yield "builtin", f"`{new}` is declared by a system header that this file includes", ()
+
+    def _is_rival(self, declaration: Declaration, rename: Rename) -> bool:
+        """Not so one that is renamed too, an alias left behind, or that of the dependency being followed."""
+        symbol, (path, start) = self._analysis.symbols.of(declaration), declaration.place
+        if declaration.qualifier or symbol is None or symbol in self._vacated:
+            return False
+        if self._rules.renames[rename.rule].external and path in self._rules.exclude:
+            return False
+        data = self._analysis.project.tree.read(path)
+        return b"renamer: keep" not in data[start : start + _LONGEST_LINE].partition(b"\n")[0]
+
+    def _with_macros(self, rename: Rename, own: list[Declaration]) -> Iterator[Clash]:
         new, project = rename.new, self._analysis.project
         if new in standard.MACROS and (
             new != "assert" or rename.symbol.kind in (Kind.FUNCTION, Kind.METHOD, Kind.MACRO)
         ):
             yield "macro", f"`{new}` is a macro of the standard library", ()
+        if rename.symbol.kind is not Kind.MACRO and new not in self._old_names:
+            yield from self._with_the_build(new)
         for macro in self._binder.macro_names.definitions(held(new)):
             is_called = any(each.form in (Form.FUNCTION, Form.CLASS) for each in own)
             if macro_symbol(macro) in self._vacated or (macro.is_function and not is_called):
@@ -92,6 +121,15 @@ class Clashes:
                         f"`{new}` is the name of a macro that is visible here",
                         (Place(macro.path, macro.start),),
                     )
+
+    def _with_the_build(self, new: str) -> Iterator[Clash]:
+        tree = self._analysis.project.tree
+        for path in tree.holding([new.encode()]):
+            if not language_of(path) and not is_document(path):
+                from renamer.lang.buildfiles.defines import macro_settings
+
+                for start, _ in macro_settings(path, tree.read(path), new.encode()):
+                    yield "macro", f"`{new}` is a macro that the build defines", (Place(path, start),)
 
     def _collision(self, declaration: Declaration, rival: Declaration) -> str:
         """Where `rival` stands, if the two cannot share a name. The planner finds the plain cases."""
@@ -110,7 +148,7 @@ class Clashes:
                 and self._derives(declaration, theirs)
             ):
                 return "as a virtual method of a base class"
-        if self._is_plain_redeclaration(declaration, rival):
+        if declaration.form is not Form.USING and self._is_plain_redeclaration(declaration, rival):
             return ""
         if ours.level is Level.NAMESPACE and theirs.level is Level.NAMESPACE:
             is_beside = ours.namespace == theirs.namespace and self._meet(declaration, rival)

@@ -82,9 +82,7 @@ class MacroNames:
         test = directives[bisect_left(directives, (macro.start,)) - 2]
         if set(WORD.findall(macro.source.text.code, test.rest, test.end)) - {"defined"} == {macro.name}:
             return False  # renamed, its own test would always define it
-        return self._analysis.libraries.declare(
-            macro.name, rf"#\s*define\s+{re.escape(macro.name)}\b", macro.path
-        )
+        return self._analysis.libraries.define(macro.name, macro.path)
 
     def _set_elsewhere(self, word: str) -> Symbol:
         """A macro that no source defines is the build's, unless a compiler or a library provides it."""

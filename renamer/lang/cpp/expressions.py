@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.cpp import standard
-from renamer.lang.cpp.buffer import ANGLES, NOTHING, Buffer, Token, Tokens, split, token_at
+from renamer.lang.cpp.buffer import ANGLES, NOTHING, Buffer, Token, Tokens, index_of, split, token_at
 from renamer.lang.cpp.preprocessor import Call
 from renamer.lang.cpp.scopes import TYPE_FORMS, Declaration, Form, Level, Scope
 from renamer.lang.cpp.statements import statement_of
@@ -112,6 +112,9 @@ class Expressions:
             return self._value(name, Context(scope, bindings))
         if len(tokens) == 1 and tokens[0].text == "this":
             return self.this(scope, bindings)
+        if tokens[0].text == "[" and tokens[-1].text == "{":
+            result = tokens[index_of(tokens, ("->",)) + 1 : -1]
+            return outside("std", "function", of=(self._types.spelled(result, scope, bindings),))
         source = _outline(scope.unit.buffer, tokens).encode("latin-1")
         declaration = _parser().parse(_PREFIX + source + b";").root_node.child(0)
         declarator = (

@@ -1,23 +1,17 @@
 """What can only be renamed together: overrides, their parameters, and overloads that `using` joins."""
 
-import re
 from collections.abc import Iterator
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.analysis import Analysis
 from renamer.lang.cpp.protocols import is_required
 from renamer.lang.cpp.scopes import Declaration, Form, Level
-from renamer.lang.cpp.symbols import library_symbol
-from renamer.lang.cpp.syntax import LINKAGE
+from renamer.lang.cpp.symbols import has_c_linkage, library_symbol
 from renamer.lang.cpp.values import Nature, Type
-from renamer.model import Kind, Occurrence, Role, Symbol
+from renamer.model import Occurrence, Role, Symbol
 
 _OVERRIDE_WORDS = frozenset({"override", "final"})
-_DECLARED_BY_C = {
-    Form.CLASS: r"\b(?:struct|union)\s+NAME\s*\{",
-    Form.TYPEDEF: r"\btypedef\b[^;{}]*\bNAME\s*;",
-    Form.FUNCTION: r"\bextern\b[^;{}(]*\bNAME\s*\(",
-}
+_DECLARED_BY_C = (Form.CLASS, Form.TYPEDEF, Form.FUNCTION)
 _FUNCTIONS = frozenset({Form.FUNCTION})
 
 
@@ -74,12 +68,11 @@ class Families:
             return ""
         namesakes = self._analysis.index.sought.get(top.name, ())
         is_prototype = (
-            top.form is Form.FUNCTION and _has_c_linkage(top) and not any(each.body for each in namesakes)
+            top.form is Form.FUNCTION and has_c_linkage(top) and not any(each.body for each in namesakes)
         )
         if not is_prototype and not self._analysis.project.source(path).is_conditional(start):
             return ""
-        pattern = _DECLARED_BY_C[top.form].replace("NAME", re.escape(top.name))
-        return top.name if self._analysis.libraries.declare(top.name, pattern, path) else ""
+        return top.name if self._analysis.libraries.declare(top.name, path) else ""
 
     def with_doubt(self, found: Occurrence) -> Occurrence:
         if found.role is not Role.DECLARATION or found.doubt:
@@ -120,10 +113,12 @@ class Families:
                 self._join(
                     symbol, [each for each in namesakes if is_method(each) and "virtual" in each.words]
                 )
+            elif base and is_unexplained and self._analysis.lookup.is_vendored(base):
+                self.groups.append((symbol, library_symbol(base.name, method.name)))
             elif base and base.nature is Nature.OUTSIDE and base.name:
                 overrides = is_unexplained or self.overrides_outside(method, method.name, base)
                 if overrides:
-                    self.groups.append((symbol, library_symbol(base.name, method.name, Kind.METHOD)))
+                    self.groups.append((symbol, library_symbol(base.name, method.name)))
                 elif overrides is None and not overridden:
                     self.doubts[symbol] = (
                         f"it may override a method of `{'::'.join(base.name)}`, which cannot be read"
@@ -151,7 +146,7 @@ class Families:
 
     def _join_linked(self, declarations: list[Declaration]) -> None:
         """Functions and variables with C linkage are one, in whichever namespace they are declared."""
-        symbols = set(map(self._analysis.symbols.of, filter(_has_c_linkage, declarations)))
+        symbols = set(map(self._analysis.symbols.of, filter(has_c_linkage, declarations)))
         linked = sorted(symbol for symbol in symbols if symbol and not symbol.home and not symbol.outside)
         if len(linked) > 1:
             self.groups.append(tuple(linked))
@@ -168,11 +163,3 @@ class Families:
 
 def _may_share_parameters(first: Declaration, second: Declaration) -> bool:
     return first.arity[1] == second.arity[1] or max(first.arity[1], second.arity[1]) > 1 << 20
-
-
-def _has_c_linkage(declaration: Declaration) -> bool:
-    scope = declaration.scope
-    if declaration.form not in (Form.FUNCTION, Form.VARIABLE) or scope.level is not Level.NAMESPACE:
-        return False
-    is_in_braces = scope.is_transparent and scope is not scope.unit.root
-    return is_in_braces or LINKAGE in declaration.words or scope.unit.path.endswith(".c")

@@ -109,7 +109,8 @@ class Guesses:
         if is_a_library_name and is_context_known:
             return Meaning((library,))
         may_be_outside = is_a_library_name or is_context_known or libraries.spell(name, path) is None
-        return Meaning(everywhere + (library,) * may_be_outside, "no declaration of it is in sight")
+        reason = "no declaration of it is in sight"
+        return Meaning(everywhere + (library,) * may_be_outside, reason, reason if is_context_known else "")
 
     def _locals_nearby(self, site: Site) -> tuple[Symbol, ...]:
         """Those declared earlier in the same function, in case a macro or an `#if` prolongs their scope."""

@@ -95,7 +95,7 @@ class Cpp:
         from renamer.lang.cpp.clashes import Clashes
 
         self._declare({rename.new for rename in renames})
-        return list(Clashes(self._binder, renames))
+        return list(Clashes(self._binder, renames, self._rules))
 
     def follow_moves(self, moves: Moves, edits: Sequence[Edit]) -> Proposal:
         from renamer.lang.cpp.moves import follow_moves

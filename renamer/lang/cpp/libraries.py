@@ -16,6 +16,9 @@ from renamer.lang.cpp.project import Project
 from renamer.lang.cpp.source import source_of
 
 _MOST_HEADERS = 1500  # read for one include; a larger library counts as unreadable
+_DECLARED_IN_C = (
+    r"\b(?:(?:struct|union)\s+NAME\s*\{|typedef\b[^;{}]*\bNAME\s*;|extern\b[^;{}(]*\bNAME\s*[(;])"
+)
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
 _PACKAGED = ("pybind11/include", "nanobind/include", "torch/include", "numpy/_core/include")
 
@@ -37,10 +40,17 @@ class Libraries:
         """Whether an installed header in sight of this file, a standard one too, holds the word."""
         return any(self._spells(spelling, word) for spelling in self._seen_from(path))
 
-    def declare(self, word: str, pattern: str, path: str) -> bool:
-        """Whether an installed header in sight of this file holds the word in such a declaration."""
-        headers = [header for each in self._seen_from(path) for header in self._read(each) or ()]
-        return any(map(re.compile(pattern).search, _code_holding(sorted(set(headers)), word)))
+    def declare(self, word: str, path: str) -> bool:
+        """Whether an installed header in sight of this file declares it, as a C header does."""
+        return self._hold(word, _DECLARED_IN_C, path)
+
+    def define(self, macro: str, path: str) -> bool:
+        return self._hold(macro, r"#\s*define\s+NAME\b", path)
+
+    def _hold(self, word: str, pattern: str, path: str) -> bool:
+        headers = {header for each in self._seen_from(path) for header in self._read(each) or ()}
+        codes = _code_holding(sorted(header for header in headers if "/c++/" not in header), word)
+        return any(map(re.compile(pattern.replace("NAME", re.escape(word))).search, codes))
 
     def share_namespace(self, name: str, path: str) -> bool:
         """Whether a library in sight may add to a namespace that the repository opens."""
@@ -70,7 +80,8 @@ class Libraries:
         return any(each.startswith(name + "/") for each in self._seen_from(path))
 
     def any_seen_from(self, path: str) -> bool:
-        return any(self._foreign(path))
+        """Whether the file sees a library other than the standard one, or one that cannot be read."""
+        return any(self._foreign(path)) or not all(map(self._find, self._seen_from(path)))
 
     def _seen_from(self, path: str) -> list[str]:
         if path not in self._seen:

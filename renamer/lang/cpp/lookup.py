@@ -45,7 +45,11 @@ class Lookup:
             return self.member(owner, name, forms)
         if found := self.namespaces.within(owner.name, name, at, forms):
             return self._settle(found, (), forms)
-        is_shared = not owner.name or self._analysis.libraries.share_namespace(owner.name[0], at.path)
+        is_shared = (
+            not owner.name
+            or self.is_vendored(owner)
+            or self._analysis.libraries.share_namespace(owner.name[0], at.path)
+        )
         return Found(library=outside(*owner.name), is_open=not is_shared)
 
     def unqualified(self, name: str, start: Scope, offset: int, forms: Forms = ANY_FORM) -> Found:
@@ -95,6 +99,12 @@ class Lookup:
         found = fitting(self._index.declared(scope, name), forms)
         if scope.level in (Level.BLOCK, Level.FUNCTION):
             found = [each for each in found if precedes(each, scope, position)]
+            if (
+                len(found) > 1
+                and found[-1].form is Form.VARIABLE
+                and self._is_of_this_arm(found, scope, position)
+            ):
+                found = found[-1:]
         if found:
             return self._settle(found, (), forms)
         if scope.macro.text and scope.level is Level.FUNCTION:
@@ -104,6 +114,14 @@ class Lookup:
             members = (self.member(each, name, forms) for each in enums if each.nature is Nature.CLASS)
             return next((each for each in members if each.declarations), NOT_FOUND)
         return NOT_FOUND
+
+    def _is_of_this_arm(self, locals_: list[Declaration], scope: Scope, position: int) -> bool:
+        """Whether the last of a block's namesakes, one to each `#if` arm, is the only one that counts here."""
+        path, start = locals_[-1].place
+        is_alone = locals_[-2].place != locals_[-1].place
+        return is_alone and self._analysis.project.source(path).stays_in_arm(
+            start, scope.unit.in_file(position)
+        )
 
     def _in_fixture(self, name: str, head: Scope, forms: Forms) -> Found:
         """A library's macro that heads a body may derive from an argument, as `TEST_F` does."""
@@ -200,8 +218,20 @@ class Lookup:
                     pending += self._analysis.types.bases(
                         current, skips_dependent=is_unqualified and current is owner
                     )
-                    result = result._replace(is_open=result.is_open or not current.definitions)
+                    library = result.library or (
+                        outside(*current.name) if self.is_vendored(current) else None
+                    )
+                    result = result._replace(
+                        library=library, is_open=result.is_open or not current.definitions
+                    )
         return Found(result.declarations, result.bindings) if result.declarations else result
+
+    def is_vendored(self, owner: Type) -> bool:
+        """What an excluded folder's class or namespace lacks may be an old name of that library's."""
+        excluded = self._analysis.project.excluded
+        return bool(excluded and owner.definitions) and all(
+            each.place.path in excluded for each in owner.definitions
+        )
 
     def own_members(self, owner: Type, name: str, forms: Forms = ANY_FORM) -> list[Declaration]:
         """Those that the class itself declares; its own name is one."""

@@ -1,7 +1,6 @@
 """The members of namespaces that a place can see, through its includes and its using directives."""
 
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from renamer.lang.cpp import standard
@@ -68,7 +67,7 @@ class Namespaces:
         depths: dict[Namespace, int] = {}
         for origin, first in starts:
             for reached in self._reached_from(first, directives):
-                depths[reached] = max(len(commonprefix([origin, reached])), depths.get(reached, 0))
+                depths[reached] = max(_shared_depth(origin, reached), depths.get(reached, 0))
         return depths
 
     def opened_in_blocks(self, passed: Passed) -> Iterator[Type]:
@@ -106,3 +105,7 @@ class Namespaces:
             self._nominated[directive] = None
             self._nominated[directive] = self._analysis.types.named(directive.type.name, directive.scope)
         return self._nominated[directive]
+
+
+def _shared_depth(first: Namespace, second: Namespace) -> int:
+    return max(depth for depth in range(len(first) + 1) if first[:depth] == second[:depth])

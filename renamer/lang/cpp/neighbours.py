@@ -7,7 +7,7 @@ _INTRODUCERS = CLASS_KEYS | {"namespace", "using", "typename", "concept"}
 _ENDS_A_TYPE = frozenset({"*", "&", "&&", ">", "]", ")", "}", "...", "^"})
 _OPENS_AN_ITEM = frozenset({",", "{", "(", "["})
 _AFTER_A_DECLARATOR = frozenset(
-    {";", ",", "=", "(", "[", "{", ":", ")", "<", ">", "]", "}", "", "final", "asm"}
+    {";", ",", "=", "(", "[", "{", ":", ")", "<", ">", "]", "}", "", "final", "override", "asm"}
 )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
 
 from renamer.lang.cpp.binder import Binder
 from renamer.lang.cpp.macros import Expansion, Macro, Piece
@@ -10,8 +11,10 @@ from renamer.lang.cpp.preprocessor import PLACEHOLDER, Call, call_end
 from renamer.lang.cpp.sites import locate
 from renamer.lang.cpp.words import LETTER, WORD, shown
 from renamer.model import Occurrence, Place, Role
+from renamer.workers import spread
 
 _CHAIN = re.compile(rf"(?<!{LETTER}){LETTER}++(?:\s*+##\s*+{LETTER}++)++")
+_CALLED = re.compile(rf"{WORD.pattern}(?=\()")
 _PIECE = re.compile(rf"{LETTER}++")
 _TELLING = re.compile(r"[^\W_]{3}")  # enough of a name to be worth a search of a very large tree
 _LONGEST_PIECE = 80
@@ -25,51 +28,70 @@ class PastedNames:
         self._fitting: dict[str, bool] = {}
 
     def occurrences(self, spelling_files: Iterable[str]) -> list[Occurrence]:
-        """`a##b` fits any name, so in a very large tree its calls are sought only in these files."""
-        macros = [macro for path in self._project.pasting_files() for macro in self._pasting_macros(path)]
-        calls = list(self._binder.readings.callers.leading_to(macros, self._may_build))
         if self._project.is_very_large:
-            calls += (call for path in spelling_files for call in self._calls_in(path))
+            paths = sorted({*spelling_files, *self._files_with_the_rest()})
+            calls: Iterable[tuple[Place, Macro]] = (call for path in paths for call in self._calls_in(path))
+        else:
+            macros = [macro for path in self._project.pasting_files() for macro in self._pasting_macros(path)]
+            calls = self._binder.readings.callers.leading_to(macros, self._may_build)
         return list(dict.fromkeys(found for at, macro in calls for found in self._built_at(at, macro)))
+
+    def _files_with_the_rest(self) -> list[str]:
+        """Those that pass a macro what is left of a name without the ends that stand beside some `##`.
+
+        Following every pasting macro to its calls would search a very large tree again and again.
+        """
+        tree = self._project.tree
+        shares = spread(self._pieces_in, self._project.pasting_files(), tree.jobs)
+        pieces = {"", *(piece for share in shares for piece in share)}
+        rests = {
+            word[len(first) : len(word) - len(last)]
+            for word in self._words
+            for first in filter(word.startswith, pieces)
+            for last in filter(word.endswith, pieces)
+        }
+        return self._project.holders([rest + mark for rest in rests - self._words - {""} for mark in ",)"])
 
     def _may_build(self, macro: Macro) -> bool:
         return any(map(self._fits, self._preprocessor.rehearse(macro).trace.built))
 
     def _calls_in(self, path: str) -> Iterator[tuple[Place, Macro]]:
+        """The calls of macros that are given a third or more of a sought name."""
         code = self._project.source(path).code.code
-        for word in WORD.finditer(code):
-            if code.startswith("(", word.end()):
+        for word in _CALLED.finditer(code):
+            if any(map(self._is_much_of_a_name, _arguments(code, word.end()))):
                 at = Place(path, word.start())
-                if any(len(each) > 2 and each in self._lines for each in _arguments(code, word.end())):
-                    yield from ((at, macro) for macro in self._project.macros(word[0], at))
+                yield from ((at, macro) for macro in self._project.macros(word[0], at))
+
+    def _is_much_of_a_name(self, piece: str) -> bool:
+        if piece not in self._lines or piece in self._words:
+            return False
+        return any(piece in word and 3 * len(piece) >= len(word) for word in self._words)
 
     def _pasting_macros(self, path: str) -> Iterator[Macro]:
         data = self._project.tree.read(path)
         at = -1
         while (at := data.find(b"##", at + 1)) >= 0:
-            if self._project.is_very_large and not self._is_beside_a_piece(data, at):
-                continue
             if macro := self._project.macro_around(Place(path, at)):
                 at = macro.end
                 chains = _CHAIN.findall(macro.source.text.code, macro.body_start, macro.end)
                 if any(self._fits(_pattern(chain, macro)) for chain in chains):
                     yield macro
 
-    def _is_beside_a_piece(self, data: bytes, at: int) -> bool:
-        left = data[max(0, at - _LONGEST_PIECE) : at].decode("latin-1").rstrip(" \t\r\n\\")[::-1]
-        right = data[at + 2 : at + _LONGEST_PIECE].decode("latin-1").lstrip(" \t\r\n\\")
-        pieces = [
-            found[0][::step] for text, step in ((left, -1), (right, 1)) if (found := _PIECE.match(text))
-        ]
-        return any(piece in self._lines and _TELLING.search(piece) for piece in pieces)
+    def _pieces_in(self, path: str) -> set[str]:
+        pieces = set()
+        for left, right in pairwise(self._project.tree.read(path).decode("latin-1").split("##")):
+            for text, step in ((left[:-_LONGEST_PIECE:-1], -1), (right[:_LONGEST_PIECE], 1)):
+                found = _PIECE.match(text.lstrip(" \t\r\n\\"))
+                if found and found[0][::step] in self._lines and _TELLING.search(found[0]):
+                    pieces.add(found[0][::step])
+        return pieces
 
     def _fits(self, pattern: str) -> bool:
         """Whether a word with placeholders may be a sought name."""
         if pattern not in self._fitting:
             literals = pattern.split(PLACEHOLDER)
             is_possible = f"\n{literals[0]}" in self._lines and f"{literals[-1]}\n" in self._lines
-            if self._project.is_very_large:
-                is_possible = is_possible and any(map(_TELLING.search, literals))
             if is_possible and any(literals):
                 is_possible = bool(re.search("\n" + ".*".join(map(re.escape, literals)) + "\n", self._lines))
             self._fitting[pattern] = is_possible

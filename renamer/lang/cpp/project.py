@@ -34,6 +34,7 @@ def is_main_file(path: str) -> bool:
 class Project:
     def __init__(self, tree: Tree, rules: Rules) -> None:
         self.tree = tree
+        self.excluded = rules.exclude
         self.includes = Includes(tree, rules)
         self._sources: dict[str, Source] = {}
         self._included: dict[str, list[str]] = {}

@@ -14,6 +14,7 @@ from renamer.lang.cpp.syntax import Part
 from renamer.lang.cpp.words import KEYWORDS, WORD, held, shown
 from renamer.model import Place, Symbol
 
+_NAMELESS = (Form.USING_DIRECTIVE, Form.CONSTRUCTOR)
 _MOST_FILES_TRIED = 8
 _DOCUMENTS_WHAT_PRECEDES = re.compile(rb"/[/*][/*!]<")
 
@@ -38,7 +39,12 @@ def _names_within(analysis: Analysis, root: Scope, qualifier: tuple[str, ...]) -
         for declaration in analysis.index.every_declaration(pending.pop()):
             path = analysis.symbols.path_of(declaration)
             inner = declaration.inner
-            if qualifier[-1] in path[-3:-1] and declaration.form is not Form.USING_DIRECTIVE:
+            if (
+                declaration.name not in KEYWORDS
+                and qualifier[-1] in path[-3:-1]
+                and declaration.form not in _NAMELESS
+                and WORD.fullmatch(declaration.name)
+            ):
                 yield shown(declaration.name)
             if inner and inner.level in (Level.CLASS, Level.ENUM) and inner.owner is declaration:
                 pending.append(inner)

@@ -128,8 +128,8 @@ class Readings:
                     return True
         return False
 
-    def in_pragma(self, at: Place, word: str) -> Reading:
-        """An operand of a `#pragma`, in the scope of the statement that follows it."""
+    def as_operand(self, at: Place, word: str) -> Reading:
+        """An operand of a pragma or an attribute, in the scope of the statement that follows it."""
         scope = locate(self._preprocessor.units(at.path)[0], at.start).scope
         alone = Expansion([Piece(word, at)], Expander(lambda _: None), Level.BLOCK, scope, at.start)
         return Reading([locate(alone, 0)])

@@ -53,6 +53,14 @@ class Source:
         is_guarded = [each.name for each in self.directives[:2]] == [b"ifndef", b"define"]
         return self._depths[index] > (is_guarded and self.directives[1].end < offset)
 
+    def stays_in_arm(self, start: int, end: int) -> bool:
+        """Whether the `#if` arm that holds `start` goes on to `end`."""
+        first, last = (bisect_right(self.directives, offset, key=_START) for offset in (start, end))
+        endings = (
+            index for index in range(first, last) if self.directives[index].name.startswith((b"el", b"endif"))
+        )
+        return all(self._depths[index] > self._depths[first] for index in endings)
+
     @cached_property
     def _depths(self) -> list[int]:
         """How many `#if`s are open before each directive."""

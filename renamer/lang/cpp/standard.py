@@ -63,7 +63,6 @@ MACROS = word_set(
     offsetof stderr stdin stdout va_arg va_copy va_end va_start
     """
 )
-C_LIBRARY = outside()
 _STREAM_BUFFER = word_set(
     "imbue overflow pbackfail seekoff seekpos setbuf showmanyc sync uflow underflow xsgetn xsputn"
 )
@@ -124,6 +123,8 @@ def has_member(owner: Type, name: str) -> bool:
     kind = owner.name[-1] if is_standard(owner) else ""
     if kind in _SEQUENCES or kind in _MAPS or kind == "string":
         return name in _CONTAINER_MEMBERS
+    if kind == "enable_shared_from_this":
+        return name.endswith("_from_this")
     return (kind, name) in (("pair", "first"), ("pair", "second")) or (name == "what" and bool(kind))
 
 
@@ -230,6 +231,8 @@ def result_of(
     name = function.name[-1] if function.name else ""
     if name in _POINTER_MAKERS:
         return outside("std", "shared_ptr", of=(function.argument(0),))
+    if name == "get_if" and index is None:
+        return (held := function.argument(0)) and held.pointer()
     is_cast = name.lower().endswith("cast") and "pointer" not in name.lower()
     if (is_cast or name in ("declval", "get")) and function.arguments and index is None:
         return function.argument(0)

@@ -3,11 +3,12 @@
 import re
 from typing import TYPE_CHECKING
 
+from renamer.lang.cpp import standard
 from renamer.lang.cpp.index import holder_of
 from renamer.lang.cpp.macros import Expansion, Macro
 from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.scopes import TYPE_FORMS, Declaration, Form, Level, Scope
-from renamer.lang.cpp.syntax import Part
+from renamer.lang.cpp.syntax import LINKAGE, Part
 from renamer.lang.cpp.values import Nature
 from renamer.lang.cpp.words import shown
 from renamer.lang.cuda.names import KERNEL_QUALIFIERS
@@ -195,6 +196,12 @@ class Symbols:
             )
         if declaration.is_specialisation:
             return declaration.form is Form.CLASS  # its primary template is not the repository's
+        if (
+            declaration.name in standard.FUNCTIONS
+            and declaration.form is Form.FUNCTION
+            and has_c_linkage(declaration)
+        ):
+            return not any(each.body for each in self._analysis.index.anywhere(declaration.name))
         if declaration.form is Form.FORWARD:
             return self._announces_outside_class(declaration)
         owner = holder_of(declaration).owner
@@ -242,3 +249,11 @@ def _belongs_to_macro(declaration: Declaration) -> bool:
         return False
     origin = unit.origin(declaration.start)
     return origin.path != unit.path or origin.start < unit.in_file(0)
+
+
+def has_c_linkage(declaration: Declaration) -> bool:
+    scope = declaration.scope
+    if declaration.form not in (Form.FUNCTION, Form.VARIABLE) or scope.level is not Level.NAMESPACE:
+        return False
+    is_in_braces = scope.is_transparent and scope is not scope.unit.root
+    return is_in_braces or LINKAGE in declaration.words or scope.unit.path.endswith(".c")

@@ -8,6 +8,7 @@ from renamer.lang.cpp.macros import Macro
 from renamer.lang.cpp.neighbours import may_declare
 from renamer.lang.cpp.project import Project
 from renamer.lang.cpp.source import Directive, Source
+from renamer.lang.cpp.words import held
 from renamer.lang.protocol import Hit
 from renamer.model import Occurrence, Place, Role
 
@@ -15,6 +16,9 @@ Hits = Mapping[str, Sequence[Hit]]
 
 _NAME_FILES = (b"include", b"include_next", b"import", b"embed", b"if", b"elif")
 _HOLD_MESSAGES = (b"error", b"warning", b"region", b"ident")
+_NAMING_ATTRIBUTES = tuple(
+    mark + name for mark in (b"((", b", ") for name in (b"alias(", b"ifunc(", b"weakref(")
+)
 _SUBSTITUTIONS = ((b"@", b"@"), (b"${", b"}"))
 _LITERAL_PREFIXES = ("L", "R", "U", "u", "u8")
 
@@ -27,7 +31,7 @@ class Written(NamedTuple):
     word: str
     may_declare: bool = False  # or, in a macro, be pasted or quoted
     macro: Macro | None = None  # whose body holds it
-    is_in_pragma: bool = False
+    is_operand: bool = False
 
     @property
     def at(self) -> Place:
@@ -51,6 +55,8 @@ class Triage:
         if mask := source.mask_at(start):
             if directive and directive.name == b"pragma" and source.data.endswith(b'_macro("', 0, start):
                 self.in_directives.append((path, hit))
+            elif mask.kind is RegionKind.STRING and _is_read_as_a_name(source, mask, hit):
+                self.in_code.append(Written(path, hit, held(hit.name), is_operand=True))
             else:
                 self.in_text.append(Occurrence(path, *hit, _role_in(mask, directive)))
         elif _is_literal_prefix(source.data, hit) or (
@@ -77,7 +83,7 @@ class Triage:
         elif directive.name == b"pragma" and _precedes_an_operand(
             source.text.code[directive.rest : hit.start]
         ):
-            self.in_code.append(Written(path, hit, word, is_in_pragma=True))
+            self.in_code.append(Written(path, hit, word, is_operand=True))
         else:
             self.in_directives.append((path, hit))
 
@@ -98,6 +104,15 @@ def _role_in(mask: Region, directive: Directive | None) -> Role:
     if mask.kind is RegionKind.COMMENT:
         return Role.COMMENT
     return Role.PATH if directive and directive.name in _NAME_FILES else Role.STRING
+
+
+def _is_read_as_a_name(source: Source, string: Region, hit: Hit) -> bool:
+    """As in `_Pragma("unroll N")` and `__attribute__((alias("name")))`."""
+    data = source.data
+    if data.endswith(b"_Pragma(", 0, string.start):
+        return _precedes_an_operand(data[string.start + 1 : hit.start].decode("latin-1"))
+    is_whole = (string.start + 1, string.end - 1) == (hit.start, hit.end)
+    return is_whole and data.endswith(_NAMING_ATTRIBUTES, 0, string.start)
 
 
 def _precedes_an_operand(pragma: str) -> bool:

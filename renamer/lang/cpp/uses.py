@@ -13,11 +13,19 @@ from renamer.lang.cpp.scopes import ANY_FORM, QUALIFIER_FORMS, TYPE_FORMS, Decla
 from renamer.lang.cpp.sites import Frame, Site, locate
 from renamer.lang.cpp.symbols import is_local, library_symbol
 from renamer.lang.cpp.syntax import Name, name_ending_at
-from renamer.lang.cpp.values import Found, Nature, Type
-from renamer.lang.cpp.words import BUILTIN_TYPES, CLASS_KEYS, KEYWORDS, looks_like_macro, shown
+from renamer.lang.cpp.values import Found, Nature, Type, outside
+from renamer.lang.cpp.words import (
+    BUILTIN_TYPES,
+    CLASS_KEYS,
+    KEYWORDS,
+    OPERATOR_WORDS,
+    looks_like_macro,
+    shown,
+)
 
 _LONGEST_QUOTE = 40  # of code in a reason
 _BEFORE_A_VALUE = frozenset({"return", "case", "!", "&&", "||", "==", "!=", "+", "-", "*", "/", "?", "<<"})
+_TEST_MACROS = frozenset({"TEST", "TEST_F", "TEST_P", "TYPED_TEST", "FRIEND_TEST"})
 # Macros of libraries whose second argument is a member of the first.
 _MEMBER_OF_TYPE = frozenset({"offsetof", "__builtin_offsetof"})
 _MEMBER_OF_OBJECT = frozenset({"EXPECT_CALL", "ON_CALL"})
@@ -195,24 +203,36 @@ class Uses:
         )
 
     def _unqualified(self, site: Site, forms: Forms) -> Meaning:
-        name = site.token.text
-        if self._names_a_parameter_of_a_type(site):
+        if self._names_a_parameter_of_a_type(site) or _is_specifier(site) or self._names_a_test(site):
             return Meaning()
-        found = self._lookup.unqualified(name, site.scope, site.offset, forms)
+        found = self._lookup.unqualified(site.token.text, site.scope, site.offset, forms)
         by_arguments = self._calls.found_by_arguments(site, found) if forms is ANY_FORM else []
-        if found.declarations or by_arguments:
-            if not found.library and (
-                self._calls.may_be_a_library_overload(site, found) or self._is_unseen(site, found)
-            ):
-                found = found._replace(library=standard.C_LIBRARY)
+        if not found.library:
+            is_unseen = self._is_unseen(site, found)
+            found = (
+                found._replace(library=outside())
+                if is_unseen
+                else self._calls.with_library_overloads(site, found)
+            )
+        if found.declarations or by_arguments or (found.library and not found.is_open):
             return self._found(site, found._replace(declarations=(*found.declarations, *by_arguments)))
-        if found.library and found.is_open:
-            return self._guesses.qualified(site, "it comes from a base class that is not known")
         if found.library:
-            return self._found(site, found)
-        if _names_a_test(site):
-            return Meaning()
+            return self._guesses.qualified(site, "it comes from a base class that is not known")
+        if "TEST" in _macro_taking(site).split("_"):
+            return Meaning()  # a test framework only pastes and quotes what is no declared name
         return self._guesses.unfound(site, not found.is_open and self._guesses.is_context_known(site))
+
+    def _names_a_test(self, site: Site) -> bool:
+        """GoogleTest's macros paste the names of a suite and a test. Only a fixture is also a class."""
+        macro, is_first = _macro_taking(site), site.frames[-1].position == 0
+        if macro not in _TEST_MACROS:
+            return False
+        if macro == "FRIEND_TEST" and is_first:
+            classes = self._lookup.unqualified(
+                site.token.text, site.scope, site.offset, TYPE_FORMS
+            ).declarations
+            return not any("Test" in part.text for each in classes for base in each.bases for part in base)
+        return macro == "TEST" or not is_first
 
 
 def _forms_of(frame: Frame, previous: Token) -> Forms:
@@ -265,12 +285,22 @@ def _is_attribute(site: Site) -> bool:
     )
 
 
-def _names_a_test(site: Site) -> bool:
-    """A test framework's macro only pastes and quotes an argument that is no declared name."""
+def _macro_taking(site: Site) -> str:
+    """The library's macro, outside any function, of which this name is a whole argument."""
     frame = site.frames[-1]
     is_whole = frame.at(-1).text in ("", ",") and frame.at(1).text in ("", ",")
     is_outermost = len(site.frames) == 2 and site.scope.level is not Level.BLOCK
-    return is_whole and is_outermost and "TEST" in site.frames[0].at(-1).text.split("_")
+    return site.frames[0].at(-1).text if is_whole and is_outermost else ""
+
+
+def _is_specifier(site: Site) -> bool:
+    """`final` and `override` are keywords only after a class's name or a function's parameters."""
+    frame = site.frames[-1]
+    if site.token.text not in ("final", "override") or len(site.frames) > 1:
+        return False
+    previous = frame.at(-1)
+    is_after_a_head = previous.text in ("(", "&", ANGLES) and site.scope.level is not Level.BLOCK
+    return is_after_a_head or (previous.is_word and previous.text not in OPERATOR_WORDS)
 
 
 def _quoted(site: Site, tokens: Tokens) -> str:

@@ -23,11 +23,25 @@ TempStorage key
 """
 MEMBERS = frozenset(_MEMBERS.split())
 
+_BUILTIN = re.compile(
+    r"(?:make_)?(?:u?(?:char|short|int|long|longlong)|float|double)[1-4]|dim3"
+    r"|atomic(?:Add|And|CAS|Dec|Exch|Inc|Max|Min|Or|Sub|Xor)(?:_block|_system)?"
+)
 _API = re.compile(
-    r"(?:make_)?(?:u?(?:char|short|int|long|longlong)|float|double|half)[1-4]|dim3|half|atomic[A-Z]\w+"
-    r"|(?:cuda|cu|cublas|cudnn|cufft|curand|cusparse|nccl|nvrtc|hip)[A-Z]\w+|CU[a-z]\w+|__\w+"
+    r"cooperative_groups|cub|nvcuda|thrust|(?:make_)?half2?|CU[a-z]\w+|__\w+"
+    r"|(?:cuda|cu|cublas|cudnn|cufft|curand|cusparse|nccl|nvrtc|hip)[A-Z]\w+"
 )
 
 
+def is_cuda_file(path: str) -> bool:
+    return path.endswith((".cu", ".cuh", ".hip"))
+
+
+def is_builtin(name: str) -> bool:
+    """Whether the compiler declares it globally in every CUDA file."""
+    return name in BUILTIN_VARIABLES or _BUILTIN.fullmatch(name) is not None
+
+
 def is_api_name(name: str) -> bool:
-    return name in BUILTIN_VARIABLES or _API.fullmatch(name) is not None
+    """Whether it is built in, or is spelled as the names of CUDA's libraries are."""
+    return is_builtin(name) or _API.fullmatch(name) is not None
