@@ -7,10 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from renamer.lang.filetypes import language_of
 from renamer.lang.protocol import Sought
 from renamer.lang.python.bindings import Binding, Form
-from renamer.lang.python.lookups import Lookup, Sighting
+from renamer.lang.python.lookups import Lookup
 from renamer.lang.python.scopes import ScopeKind
+from renamer.lang.python.sightings import Sighting
 from renamer.lang.python.syntax import positions
 from renamer.lang.python.templates import Gap, Template, pattern_of, spelled
 from renamer.lang.python.values import Unknown, is_mangled
@@ -49,8 +51,11 @@ class Built:
 
     def occurrences(self) -> Iterator[Occurrence]:
         program = self._program
-        for path, seen in program.lookups.everywhere.items():
-            data = program.contents[path]
+        others = (path for path in self._sought.hits if path not in program.contents)
+        scripts = (path for path in others if language_of(path, program.tree.read(path)) == "python")
+        in_scripts = {path: program.lookups.sighted_in(program.source(path)) for path in scripts}
+        for path, seen in (program.lookups.everywhere | in_scripts).items():
+            data = program.tree.read(path)
             spelled_there = {hit.name for hit in self._sought.hits.get(path, ())} | self._by_path[path]
             of_classes = {name for cls, names in self._by_class.items() if cls in data for name in names}
             for sighting in seen:

@@ -174,11 +174,12 @@ class Calls:
     def _solver(self, function: Function, call: Call | None) -> Solver:
         def solve(name: str) -> Values:
             receiver, scope = function.receiver, function.scope
-            itself = (
-                (Instance(receiver.scope, receiver.exact),) if isinstance(receiver, Class) else (receiver,)
-            )
             if name == "Self":
-                return tuple(filter(None, itself))
+                return (
+                    (Instance(receiver.scope, receiver.exact),)
+                    if isinstance(receiver, Instance | Class)
+                    else ()
+                )
             if isinstance(receiver, Instance) and (given := self._class_argument(receiver, name)):
                 return given
             bound = function.is_bound

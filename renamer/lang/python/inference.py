@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
     from renamer.lang.python.program import Program
 
-MAX_DEPTH = 48  # of one question within another; Python's stack holds about twice as many
+MAX_DEPTH = 40  # of one question within another; each takes about a dozen frames of Python's stack
 _SAMPLE = 200  # items of a display that are looked at
 _LITERALS = {"string": "str", "concatenated_string": "str", "integer": "int", "float": "float"}
 _LITERALS |= dict.fromkeys(("true", "false", "not_operator"), "bool")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.python.bindings import Binding, loop_of
@@ -13,9 +13,9 @@ from renamer.lang.python.guesses import brief
 from renamer.lang.python.meaning import NOTHING, Meaning
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
-from renamer.lang.python.syntax import above, field, finder, is_field, words
+from renamer.lang.python.sightings import Sighting, sightings
+from renamer.lang.python.syntax import above, field, is_field, words
 from renamer.lang.python.templates import (
-    REFLECTION,
     Argument,
     Gap,
     Piece,
@@ -47,32 +47,6 @@ if TYPE_CHECKING:
 ATTRIBUTE_FUNCTIONS = words("getattr hasattr setattr delattr")
 GETTERS = words("attrgetter methodcaller")
 _READING = words("comparison_operator binary_operator interpolation subscript for_statement for_in_clause")
-_NOT_A_LITERAL = rb"""\s*+(?!["'][\w.]*["']\s*[,)\]])"""
-_INDEXED = rb"(?:\[|\.get\()"
-_LOOK_UPS = {  # what to search for, and what stands from there to the name
-    b"attr(": rb"(?:(?<=[gs]et)|(?<=has|del))attr\(((?:[^,()]|\([^()]*\))++),",
-    b"globals()": rb"globals()\(\)" + _INDEXED,
-    b"__dict__": rb"__dict__()" + _INDEXED,
-    b"vars(": rb"vars\(([\w.]+)\)" + _INDEXED,
-    b"swith(": rb"""swith()\((?=["']_*[^\W_]\w*["']\))""",
-    b"attrgetter(": rb"attrgetter()\(",
-    b"methodcaller(": rb"methodcaller()\(",
-}
-_AFFIX = rb"""["'](\w+)(?:["']\s*[+,]|[{%])|[+,]\s*["'](\w+)["']|\}(\w+)["']|%[sd](\w+)["']|swith\(.(\w+)"""
-_WINDOW = 1200  # bytes before a look-up in which its name is put together
-
-
-class Sighting(NamedTuple):
-    """What looks like a look-up, before any parsing."""
-
-    at: int  # of the name
-    holder: bytes  # the last word of the object
-    window: bytes
-
-    @property
-    def affixes(self) -> tuple[str, ...]:
-        """The strings nearby that are joined to something."""
-        return tuple({b"".join(groups).decode() for groups in re.findall(_AFFIX, self.window)})
 
 
 class Lookup(NamedTuple):
@@ -95,27 +69,6 @@ class Lookup(NamedTuple):
         """Whether it may put a name together from fixed text and something else."""
         built = (template for template in self.templates if len(template) > 1 and spelled(template))
         return any(pattern_of(template).fullmatch(name) for template in built)
-
-
-def sightings(contents: Mapping[str, bytes]) -> dict[str, list[Sighting]]:
-    """By path, for the files that have any."""
-    found: dict[str, list[Sighting]] = {}
-    for token, pattern in _LOOK_UPS.items():
-        find = finder(token)
-        for path, data in contents.items():
-            for _, start, _ in find(data):
-                if not (match := _compiled(token, pattern).match(data, start)):
-                    continue
-                window = data[max(start - _WINDOW, 0) : match.end() + 200]
-                if token != b"swith(" or re.search(REFLECTION.encode(), window):
-                    holder = re.findall(rb"\w+", match[1] or data[max(start - 60, 0) : start])[-1:]
-                    found.setdefault(path, []).append(Sighting(match.end(), b"".join(holder), window))
-    return found
-
-
-@cache
-def _compiled(token: bytes, pattern: bytes) -> re.Pattern[bytes]:
-    return re.compile(pattern if token == b"swith(" else pattern + _NOT_A_LITERAL)
 
 
 def namespace_holder(dictionary: Node, scope: Scope, program: Program) -> Values:
@@ -167,11 +120,14 @@ class Lookups:
                 if isinstance(callee, Function | Class) and not callee.scope.source.outside:
                     yield from self.within(callee.scope)
 
+    def sighted_in(self, source: Source) -> list[Sighting]:
+        if source not in self._sightings:
+            self._sightings[source] = sightings({source.path: source.data}).get(source.path, [])
+        return self._sightings[source]
+
     def within(self, scope: Scope) -> Iterator[Lookup]:
         source, (start, end) = scope.source, scope.span
-        if source not in self._sightings:
-            self._sightings[source] = sightings({"": source.data}).get("", [])
-        seen = (sighting for sighting in self._sightings[source] if start <= sighting.at < end)
+        seen = (sighting for sighting in self.sighted_in(source) if start <= sighting.at < end)
         return filter(None, (self.at(source, sighting) for sighting in seen))
 
     def at(self, source: Source, sighting: Sighting) -> Lookup | None:
@@ -253,13 +209,11 @@ class Lookups:
             return True
         index = function.parameters.index(parameter) - (function.receiver is not None)
         calls = [] if escapes.of_callee(function) else escapes.calls_of(function)
-        given = [(call.scope.source.argument(call.node, index, parameter.name), call.scope) for call in calls]
-        templates = [
-            found for node, scope in given if node for found in templates_of(self._program, node, scope)
-        ]
-        return bool(calls) and all(
-            len(t) == 1 and (isinstance(t[0], Text) or t[0] is Gap.OWN_NAME) for t in templates
-        )
+        for call in calls:
+            given = call.scope.source.argument(call.node, index, parameter.name)
+            if given and not all(map(_is_spelled_out, templates_of(self._program, given, call.scope))):
+                return False
+        return bool(calls)
 
     def may_fetch(self, method: Scope) -> bool:
         """Whether a look-up in a method's class, or in a base, may find it."""
@@ -276,6 +230,10 @@ class Lookups:
             found for found in lookups if any(isinstance(value, Instance) for value in found.holders)
         )
         return any(lookup.fits(name) and not lookup.fits("_") for lookup in on_itself)
+
+
+def _is_spelled_out(template: Template) -> bool:
+    return template == (Gap.OWN_NAME,) or (len(template) == 1 and isinstance(template[0], Text))
 
 
 def _unlikely(call: Node | None, function: str) -> tuple[Kind, ...]:

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 
 
 class Program:
+    """Each part answers one kind of question, on demand, and asks the others through this object."""
+
     def __init__(self, tree: Tree, rules: Rules, modules: Modules) -> None:
         self.tree = tree
         self.modules = modules

@@ -116,13 +116,9 @@ class Routes:
         for header in program.outline.definitions(last):
             source = program.source(header.path)
             outer = (part for part in qualifier[:-1] if part not in source.module.parts)
-            scope = (
-                program.outline.scope_of(header)
-                if all(source.spelled(part) in source.data for part in outer)
-                else None
-            )
-            if scope and scope.names[-len(qualifier) :] == qualifier:
-                yield scope
+            if all(source.spelled(part) in source.data for part in outer):
+                scope = program.outline.scope_of(header)
+                yield from [scope] if scope and scope.names[-len(qualifier) :] == qualifier else []
 
 
 def _split(text: str) -> Route:

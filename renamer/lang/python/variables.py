@@ -148,34 +148,24 @@ class Variables:
 
     def _filled(self, values: Values, binding: Binding) -> Values:
         """Containers, with what the code around puts into them later."""
-        additions = list(self._additions(binding))
+        is_mapping = any(isinstance(value, Container) and value.entries is not None for value in values)
+        additions = list(self._additions(binding, is_mapping))
         items, entries = union(item for item, _ in additions), union(entry for _, entry in additions)
         filled = (containers.merged(v, items, entries) if isinstance(v, Container) else v for v in values)
         return tuple(map(_unknown_if_empty, filled))
 
-    def _additions(self, binding: Binding) -> Iterator[tuple[Values, Values]]:
+    def _additions(self, binding: Binding, is_mapping: bool) -> Iterator[tuple[Values, Values]]:
+        """Each item, or key and value, that is put into a container of this name."""
         source, owner, types = binding.scope.source, binding.owner, self._types
         within = owner if owner.kind is ScopeKind.FUNCTION else None
         for site in source.sites(source.spelled(binding.name), within):
-            node, parents = site.node, site.parents
-            if len(parents) > 3 and is_field(node, parents[0], "attribute"):
-                node, parents = parents[0], parents[1:]
-            if len(parents) < 2:
-                continue
-            parent, outer = parents[:2]
+            use = site.parent if is_field(site.node, site.parents[0], "attribute") else site
+            parent, outer = use.parents[0], above(use.parents[0])
             if parent.type == "subscript" and outer.type == "assignment" and is_field(parent, outer, "left"):
-                stored = types.of(outer, site.scope)
-                is_list = not any(
-                    isinstance(v, Container) and v.entries is not None for v in self._initial(binding)
-                )
-                yield stored if is_list else types.of(field(parent, "subscript"), site.scope), stored
-            elif parent.type == "attribute" and outer.type == "call" and is_field(parent, outer, "function"):
-                yield from self._added_by(source.last_name(parent), outer, site.scope)
-
-    def _initial(self, binding: Binding) -> Values:
-        return self._assigned(
-            above(binding.node) if binding.form is Form.ATTRIBUTE else binding.node, binding.scope
-        )
+                stored = types.of(outer, use.scope)
+                yield types.of(field(parent, "subscript"), use.scope) if is_mapping else stored, stored
+            elif parent.type == "attribute" and is_field(parent, outer, "function"):
+                yield from self._added_by(source.last_name(parent), outer, use.scope)
 
     def _added_by(self, method: str, call: Node, scope: Scope) -> Iterator[tuple[Values, Values]]:
         if method not in (*containers.ADDING, *containers.ADDING_ALL):
