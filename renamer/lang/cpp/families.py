@@ -113,8 +113,6 @@ class Families:
                 self._join(
                     symbol, [each for each in namesakes if is_method(each) and "virtual" in each.words]
                 )
-            elif base and is_unexplained and self._analysis.lookup.is_vendored(base):
-                self.groups.append((symbol, library_symbol(base.name, method.name)))
             elif base and base.nature is Nature.OUTSIDE and base.name:
                 overrides = is_unexplained or self.overrides_outside(method, method.name, base)
                 if overrides:

@@ -116,7 +116,7 @@ class Lookup:
         return NOT_FOUND
 
     def _is_of_this_arm(self, locals_: list[Declaration], scope: Scope, position: int) -> bool:
-        """Whether the last of a block's namesakes, one to each `#if` arm, is the only one that counts here."""
+        """Whether the last of a block's namesakes, one to each `#if` arm, alone counts here."""
         path, start = locals_[-1].place
         is_alone = locals_[-2].place != locals_[-1].place
         return is_alone and self._analysis.project.source(path).stays_in_arm(
