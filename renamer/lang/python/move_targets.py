@@ -37,15 +37,26 @@ def _locate_absolute(file: MovedNames, parts: Parts) -> Target | None:
             affected = [module for module in found if relocation.rule_of(module.stem) is not None]
             module = (affected or found)[0]
             root = anchor_of(module.stem, count)
-            stem = "/".join((module.stem, *parts[count:]))
-            if len(found) > 1:
-                return Target(stem, root, _ON_PATH.format(module.stem))
-            if affected and _is_a_library(file, module, count):
+            target = Target("/".join((module.stem, *parts[count:])), root)
+            if _cannot_mean(file, module, root, parts[count:]) or _is_a_library(file, module, count):
                 return None
-            if _is_on_path(file, module, root) or not affected:
-                return Target(stem, root)
-            return _by_members(file, Target(stem, root), parts)
+            if len(found) > 1:
+                return target._replace(doubt=_ON_PATH.format(module.stem))
+            matters = affected or file.path in relocation.files
+            return (
+                _by_members(file, target, parts)
+                if matters and not _is_on_path(file, module, root)
+                else target
+            )
     return None
+
+
+def _cannot_mean(file: MovedNames, module: Module, root: str, rest: Parts) -> bool:
+    """Within a package, `import dask` means the `dask.py` beside it only in a script."""
+    if not file.relocation.before.is_regular_package(root):
+        return False
+    is_no_script = name_of(file.path).startswith("__init__.") or any(found.level for found in file.statements)
+    return is_no_script or file.path in module.files or (bool(rest) and not module.is_package)
 
 
 def _is_on_path(file: MovedNames, module: Module, root: str) -> bool:
