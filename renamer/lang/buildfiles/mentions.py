@@ -16,6 +16,7 @@ _LETTER = (
 )
 _PIECE = VARIABLE.encode() + rb"|[\w.*+-]++|[/%]|\{[\w.,]+\}|" + _LETTER
 _PLAIN_NAME = re.compile(rb"(?:" + _PIECE + rb")+")
+_LONGEST_PATH = 512  # a longer run is encoded data, such as a notebook's image
 _WINDOWS_FILES = (".bat", ".cmd", ".ps1", ".sln", "proj", ".filters", ".props", ".targets")
 _FLAG = re.compile(rb"-(?:I|L|C|isystem|iquote|include)")
 _STEM = re.compile(rb"(?:^-(?:[ILC]|isystem|iquote|include))?(\.\.|\.?[^/\\.*]+)[^/\\]*")
@@ -104,7 +105,8 @@ class Scanner:
         done = 0
         for start, end in spans:
             for match in token.finditer(text.data, start, end):
-                mention = _whole(text, *match.span()) if match.start() >= done and matters(match[0]) else None
+                is_wanted = match.start() >= done and len(match[0]) <= _LONGEST_PATH and matters(match[0])
+                mention = _whole(text, *match.span()) if is_wanted else None
                 if mention is None or (setting := text.setting_at(mention.start)) is Setting.CODE:
                     continue
                 if text.has_literals and setting is not Setting.PROSE:

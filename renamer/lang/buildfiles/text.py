@@ -17,7 +17,7 @@ _HASH_COMMENTED = re.compile(
     re.DOTALL,
 )
 _BEFORE_DOCSTRING = re.compile(rb"[ \t]*[rRuU]?")
-_COMMENTED_OUT = re.compile(rb"""(?:[^"'#]|"[^"]*"|'[^']*'|(?<=\S)#)*+#""")
+_COMMENTED_OUT = re.compile(rb"""(?:[^"'#]|"[^"]*"|'[^']*'|(?<=\S)#)*+#|\s*// """)
 _SLASH_COMMENTED = (".bp", ".gradle", *CURLY_SOURCES)
 
 

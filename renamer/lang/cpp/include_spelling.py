@@ -70,6 +70,11 @@ class Speller:
             for entered in self._other_bases(site, new, folder):
                 if not is_within(old, entered):
                     return relative(new, entered)
+            if (
+                beside.startswith("../../")
+                and (habitual := self._habitual_base(site, new, folder)) is not None
+            ):
+                return relative(new, habitual)
         # A bare name is meant from the file's own folder, unless the settings say more.
         may_use_base = is_within(new, base) and ("/" in spelling or self._now.search_path(site.path))
         return None if may_use_base and self.is_known_base(base, site.path, folder) else beside
@@ -82,6 +87,13 @@ class Speller:
                 if is_within(new, base)
             )
         return (base for base in ancestors(new) if self._final.is_searched(base, folder))
+
+    def _habitual_base(self, site: Site, new: str, folder: str) -> str | None:
+        """Where the neighbours' includes start from, if this file never climbs with `../` either."""
+        if any(each.spelling.startswith("../") for each in self._now.of(site.path)):
+            return None
+        above = (base for base in ancestors(new) if is_within(folder, base))
+        return next((base for base in above if base in self._used_below(base, folder)), None)
 
     def _dotted(self, path: str, spelling: str) -> str:
         """Write `./` where a `../` goes, if that is the file's habit."""
