@@ -141,11 +141,7 @@ class Buffer:
             if start in ends:
                 position = ends[start]
             elif text == "<":
-                if (
-                    tokens
-                    and tokens[-1].is_word
-                    and not (angles and self._is_odd_one(start, tokens[angles[-1]]))
-                ):
+                if tokens and tokens[-1].is_word and not self._is_odd_one(start, tokens, angles):
                     angles.append(len(tokens))
             elif not angles:
                 pass
@@ -160,11 +156,13 @@ class Buffer:
         return tokens
 
     def _is_spaced(self, at: int) -> bool:
-        return self.code[at - 1] == " " == self.code[at + 1 : at + 2]
+        return self.code[at - 1].isspace() and self.code[at + 1 : at + 2].isspace()
 
-    def _is_odd_one(self, at: int, outer: Token) -> bool:
+    def _is_odd_one(self, at: int, tokens: Tokens, angles: list[int]) -> bool:
         """Within `<a, b>`, a `<` between blanks compares."""
-        return self._is_spaced(at) and not self._is_spaced(outer.start)
+        if not angles or tokens[-1].text.startswith(_TAKE_CONDITIONS):
+            return False
+        return self._is_spaced(at) and not self._is_spaced(tokens[angles[-1]].start)
 
     def _compares(self, tokens: Tokens, angles: list[int]) -> bool:
         """Whether a logical operator shows the open `<` to be a comparison."""

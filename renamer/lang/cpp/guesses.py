@@ -125,7 +125,7 @@ class Guesses:
             for each in declared
             if each.scope.unit.path == path
             and function.start <= each.place.start < at
-            and each.form is Form.VARIABLE
+            and each.form in (Form.VARIABLE, Form.PARAMETER)
         )
 
     def is_context_known(self, site: Site) -> bool:

@@ -8,7 +8,7 @@ from renamer.lang.cpp.analysis import Analysis
 from renamer.lang.cpp.buffer import find_word
 from renamer.lang.cpp.index import holder_of
 from renamer.lang.cpp.neighbours import qualifier_before
-from renamer.lang.cpp.scopes import Declaration, Level
+from renamer.lang.cpp.scopes import Declaration, Form, Level
 from renamer.lang.cpp.symbols import is_local
 from renamer.lang.cpp.words import held
 from renamer.model import Symbol
@@ -32,6 +32,9 @@ class SoleSymbol:
         symbols = set(map(analysis.symbols.of, declarations))
         symbol = symbols.pop() if len(symbols) == 1 else None
         if symbol is None or symbol.outside or any(map(is_local, declarations)):
+            return None
+        usings = (each for each in analysis.index.anywhere(word) if each.form is Form.USING)
+        if any(analysis.lookup.used(using).library for using in usings):
             return None
         return SoleSymbol(analysis, symbol, declarations)
 

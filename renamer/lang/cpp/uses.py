@@ -2,7 +2,7 @@
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.analysis import Analysis
-from renamer.lang.cpp.buffer import ANGLES, NOTHING, Token, Tokens, split
+from renamer.lang.cpp.buffer import ANGLES, NOTHING, Token, Tokens, split, token_at
 from renamer.lang.cpp.calls import Calls
 from renamer.lang.cpp.designators import designated_class
 from renamer.lang.cpp.expressions import operand_before
@@ -182,8 +182,9 @@ class Uses:
             return False
         if distance == 1 and last.is_word and not looks_like_macro(last.text):
             return True
-        name, _ = name_ending_at(frame.tokens, frame.position - distance - (last.text == ANGLES))
-        found = self._lookup.name(name, site.scope).declarations if name else ()
+        name, first = name_ending_at(frame.tokens, frame.position - distance - (last.text == ANGLES))
+        starts_the_item = name and token_at(frame.tokens, first - 1).text in ("", ",", "const", "struct")
+        found = self._lookup.name(name, site.scope).declarations if starts_the_item else ()
         return bool(found) and found[0].form in TYPE_FORMS
 
     def _label(self, site: Site) -> Meaning:
