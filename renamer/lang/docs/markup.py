@@ -12,7 +12,7 @@ _LITERAL_BLOCK = (
     rb"|(?![ \t]|\.\. ).*::[ \t\r]*)\n"
     rb"((?:\1[ \t]+[^ \t\n].*\n?|[ \t\r]*\n)*)"
 )
-_INDENTED_BLOCK = rb"(?m)^(?![ \t]|[-*+] |\d+\. )(.+)\n\r?\n((?:(?:    |\t).*\n?|\r?\n)+)"
+_INDENTED_BLOCK = rb"(?m)^(?![ \t]|[-*+] |\d+\. |!!!|\?\?\?|=== |:::)(.+)\n\r?\n((?:(?:    |\t).*\n?|\r?\n)+)"
 _BLOCK_LANGUAGE = rb"(?:```+|~~~+|\.\. (?:code-block|code|sourcecode)::)[ \t]*\{?\.?([\w+-]*)[^\n]*\n\Z"
 _OWN_LANGUAGES = (
     rb"(?i)|c|cc|cpp|c\+\+|cxx|h|hpp|cu|cuda.*|hip|opencl|i?py.*|cython|doctest|code.*|test.*|eval.*"

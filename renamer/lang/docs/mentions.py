@@ -53,7 +53,7 @@ def read_mention(markup: Markup, start: int, end: int) -> Mention:
     after = data[end : end + _CONTEXT_BYTES].partition(b"\n")[0].decode(errors="replace")
     qualifier, joint, lead = _qualifier(before)
     in_block = markup.in_code_block(start)
-    span = _code_span(before, after)
+    span = _code_span("`" * _continues_span(data, start, before + after) + before, after)
     code_before = before if in_block else span
     is_parameter = bool(
         re.search(_PARAMETER_TAG, before)
@@ -114,6 +114,14 @@ def _qualifier(before: str) -> tuple[tuple[str, ...], str, str]:
     if not parts and (value := re.match(r"\.([)\]}])", backwards)):
         return ("dict",) * (value[1] == "}"), ".", before
     return tuple(parts), joints[0] if joints else "", backwards[position:][::-1]
+
+
+def _continues_span(data: bytes, offset: int, line: str) -> bool:
+    """Whether this line closes a span that the one above left open."""
+    if len(re.findall("`+", line)) % 2 == 0:
+        return False
+    above = b"".join(data[max(offset - 2 * _CONTEXT_BYTES, 0) : offset].split(b"\n")[-2:-1])
+    return b"```" not in above and len(re.findall(b"`+", above)) % 2 == 1
 
 
 def _code_span(before: str, after: str) -> str | None:
