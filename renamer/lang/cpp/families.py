@@ -12,6 +12,9 @@ from renamer.model import Occurrence, Role, Symbol
 
 _OVERRIDE_WORDS = frozenset({"override", "final"})
 _DECLARED_BY_C = (Form.CLASS, Form.TYPEDEF, Form.FUNCTION)
+# GoogleTest is mostly fetched by the build, and so cannot be read.
+_TEST_FIXTURES = (("testing", "Test"), ("testing", "TestWithParam"))
+_STEPS_OF_A_TEST = ("SetUp", "TearDown", "TestBody")
 _FUNCTIONS = frozenset({Form.FUNCTION})
 
 
@@ -124,6 +127,8 @@ class Families:
 
     def overrides_outside(self, method: Declaration, name: str, base: Type) -> bool | None:
         """Whether a library's class has a virtual method of this name; None if it cannot be read."""
+        if base.name in _TEST_FIXTURES:
+            return name in _STEPS_OF_A_TEST
         if standard.is_standard(base):
             return standard.is_virtual_in(base, name)
         return self._analysis.libraries.declare_virtual(name, base.name[-1], method.place.path)

@@ -155,8 +155,9 @@ class Lookup:
                 yield scope, position
             if scope.level is Level.NAMESPACE:
                 return
-            if scope.owner and scope.owner.qualifier and "friend" not in scope.owner.words:
-                owner = self._scope_of_qualifier(scope.owner)
+            declared = scope.owner if scope.level is Level.FUNCTION else None
+            if declared and declared.qualifier and "friend" not in declared.words:
+                owner = self._scope_of_qualifier(declared)
             if scope.macro.text and (headed := self._within_expansion(scope)):
                 scope, position = headed, len(headed.unit.buffer.code)
                 continue
