@@ -29,7 +29,7 @@ def follow_moves(tree: Tree, rules: Rules, moves: Moves) -> Proposal:
         if spans := _outside_includes(tree.read(path), spans):
             _FileFollower(relocation, path, proposal).follow(scanner, spans)
     proposal.extend(follow_outputs(relocation, proposal))
-    proposal.left.extend(_stranded_submodules(relocation))
+    proposal.undecided.extend(_stranded_submodules(relocation))
     proposal.edits.extend(follow_links(relocation))
     proposal.extend(follow_globs(relocation, scanner))
     return proposal
@@ -39,8 +39,9 @@ def _stranded_submodules(relocation: Relocation) -> Iterator[Finding]:
     shift = relocation.pending
     for submodule in sorted(shift.submodules) if shift.folder_moves else ():
         if move := next(filter(None, map(shift.folder_moves.get, ancestors(submodule))), None):
-            reason = "is a submodule, which stays where it is: move it with `git mv`"
-            yield Finding(submodule, 0, submodule, reason, move.rule, "submodule")
+            reason = "is a submodule, which would stay behind"
+            fix = "answer `keep` to move the rest, then move it with `git mv`"
+            yield Finding(submodule, 0, submodule, reason, move.rule, "submodule", fix=fix)
 
 
 def _outside_includes(data: bytes, spans: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -53,7 +53,7 @@ def read_mention(markup: Markup, start: int, end: int) -> Mention:
     after = data[end : end + _CONTEXT_BYTES].partition(b"\n")[0].decode(errors="replace")
     qualifier, joint, lead = _qualifier(before)
     in_block = markup.in_code_block(start)
-    span = _code_span("`" * _continues_span(data, start, before + after) + before, after)
+    span = _code_span("`" * _continues_span(data, start, f"{before} {after}") + before, after)
     code_before = before if in_block else span
     is_parameter = bool(
         re.search(_PARAMETER_TAG, before)
