@@ -107,32 +107,24 @@ class Calls:
 
     def with_library_overloads(self, site: Site, found: Found) -> Found:
         """The repository's `abs(Vec)` or `atomicMax(float*, float)` shares its calls with a library's."""
-        arguments, functions = arguments_at(site), found.declarations
-        name, path = site.token.text, site.scope.unit.path
-        if (
-            arguments is None
-            or not (name in standard.OVERLOADED or cuda.is_builtin(name))
-            or path.endswith(".c")
-        ):
-            return found
-        if not functions or not all(map(_is_free_function, functions)):
+        name, path, functions = site.token.text, site.scope.unit.path, found.declarations
+        is_shared = (name in standard.OVERLOADED or cuda.is_builtin(name)) and not path.endswith(".c")
+        arguments = arguments_at(site) if is_shared and functions else None
+        if arguments is None or not all(map(_is_free_function, functions)):
             return found
         types = self._argument_types(site, arguments)
         is_viable = any(takes(each, len(arguments)) for each in functions) or not _can_be_counted(arguments)
         if is_viable and any(each and each.nature is Nature.CLASS for each in types):
             return found
-        is_global = not any(each.scope.namespace for each in functions)
         is_implicit = cuda.is_builtin(name) or (name in standard.FUNCTIONS and cuda.is_cuda_file(path))
         opened = self._analysis.lookup.namespaces.opened_library(site.scope, site.offset)
+        is_global = not any(each.scope.namespace for each in functions)
         is_beside = is_global and (name in standard.FUNCTIONS or is_implicit or bool(opened))
-        is_by_arguments = any(each and each.name[:1] == ("std",) for each in types)
-        if not is_beside and not (
-            is_by_arguments and (not is_viable or all(map(self._takes_own_class, functions)))
-        ):
-            return found
-        if not is_implicit and not self._analysis.libraries.provide(name, path):
-            return found
-        return Found(functions if is_viable else (), library=outside(*opened))
+        is_unfit = not is_viable or all(map(self._takes_own_class, functions))
+        is_by_arguments = is_unfit and any(each and each.name[:1] == ("std",) for each in types)
+        if (is_beside or is_by_arguments) and (is_implicit or self._analysis.libraries.provide(name, path)):
+            return Found(functions if is_viable else (), library=outside(*opened))
+        return found
 
 
 def _is_free_function(declaration: Declaration) -> bool:

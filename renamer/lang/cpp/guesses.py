@@ -11,7 +11,7 @@ from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.scopes import TYPE_FORMS, Declaration, Form, Level, Scope
 from renamer.lang.cpp.sites import Site
 from renamer.lang.cpp.symbols import is_local, library_symbol
-from renamer.lang.cpp.words import BUILTIN_TYPES, looks_like_macro
+from renamer.lang.cpp.words import BUILTIN_TYPES, looks_like_macro, shown
 from renamer.model import Symbol
 
 _SELECTABLE = (Form.FUNCTION, Form.VARIABLE, Form.ENUMERATOR)
@@ -20,7 +20,7 @@ _SELECTABLE = (Form.FUNCTION, Form.VARIABLE, Form.ENUMERATOR)
 class Guesses:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._members: dict[tuple[str, bool], list[Declaration]] = {}
+        self._members: dict[tuple[str, bool | None], list[Declaration]] = {}
 
     def symbols(self, declarations: Iterable[Declaration]) -> tuple[Symbol, ...]:
         found = map(self._analysis.symbols.of, declarations)
@@ -32,7 +32,7 @@ class Guesses:
             each for each in declared if not each.qualifier and not is_local(each) and fits(each)
         )
 
-    def selected(self, site: Site, reason: str, is_called: bool) -> Meaning:
+    def selected(self, site: Site, reason: str, is_called: bool | None) -> Meaning:
         """After `.` or `->`: any member of that name."""
         name, path = site.token.text, site.scope.unit.path
         if (name, is_called) not in self._members:
@@ -55,21 +55,16 @@ class Guesses:
         """After `T::`: any member of a class or an enum; if the syntax tells, only types or only values."""
 
         def fits(member: Declaration) -> bool:
-            return member.scope.real.level is not Level.NAMESPACE and is_type in (
-                None,
-                member.form in TYPE_FORMS,
-            )
+            is_of_that_kind = is_type is None or is_type == (member.form in TYPE_FORMS)
+            return is_of_that_kind and member.scope.real.level is not Level.NAMESPACE
 
         return Meaning(self._namesakes(site.token.text, fits) + self._library_member(site), reason)
 
-    def by_qualifier(self, site: Site, written: str) -> Meaning | None:
-        """The qualifier was not found, as in a macro that nothing calls, but its spelling tells."""
-        fitting = [
-            each for each in self._namesakes(site.token.text, lambda _: True) if each.scope[-1:] == (written,)
-        ]
-        if self._analysis.lookup.unqualified(written, site.scope, site.offset).declarations or not fitting:
-            return None
-        return Meaning(tuple(fitting), f"`{written}` is not in sight")
+    def under_unknown_name(self, site: Site, qualifier: str, reason: str) -> Meaning:
+        """The qualifier may be a class or a namespace, as in a macro that nothing calls. Its spelling may tell."""
+        namesakes = self._namesakes(site.token.text, lambda _: True)
+        fitting = tuple(each for each in namesakes if each.scope[-1:] == (shown(qualifier),))
+        return Meaning(fitting or namesakes + self._library_member(site), reason)
 
     def _library_member(self, site: Site) -> tuple[Symbol, ...]:
         name = site.token.text
@@ -144,11 +139,11 @@ class Guesses:
         return True
 
 
-def _can_be_selected(declaration: Declaration, is_called: bool) -> bool:
+def _can_be_selected(declaration: Declaration, is_called: bool | None) -> bool:
     if declaration.form not in _SELECTABLE or holder_of(declaration).level is not Level.CLASS:
         return False
     if declaration.form is Form.FUNCTION:
-        return is_called or "static" in declaration.words
+        return is_called is not False or "static" in declaration.words
     written = declaration.type.name
     is_number = bool(written) and written[0].text in BUILTIN_TYPES - {"auto"} and not declaration.is_callable
     return not (is_called and (is_number or declaration.form is Form.ENUMERATOR))

@@ -2,23 +2,32 @@
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.analysis import Analysis
-from renamer.lang.cpp.buffer import ANGLES, NOTHING, Token, Tokens, split, token_at
+from renamer.lang.cpp.buffer import ANGLES, Token, Tokens, split, token_at
 from renamer.lang.cpp.calls import Calls
 from renamer.lang.cpp.designators import designated_class
 from renamer.lang.cpp.expressions import operand_before
 from renamer.lang.cpp.guesses import Guesses
 from renamer.lang.cpp.meaning import Meaning
+from renamer.lang.cpp.positions import forms_of, is_called, is_no_name, is_trailing_return, macro_taking
 from renamer.lang.cpp.project import is_main_file
-from renamer.lang.cpp.scopes import ANY_FORM, QUALIFIER_FORMS, TYPE_FORMS, Declaration, Form, Forms, Level
-from renamer.lang.cpp.sites import Frame, Site, locate
+from renamer.lang.cpp.scopes import (
+    ANY_FORM,
+    QUALIFIER_FORMS,
+    TYPE_FORMS,
+    Declaration,
+    Form,
+    Forms,
+    Level,
+    Scope,
+)
+from renamer.lang.cpp.sites import Site, locate
 from renamer.lang.cpp.symbols import is_local, library_symbol
 from renamer.lang.cpp.syntax import Name, name_ending_at
 from renamer.lang.cpp.values import Found, Nature, Type, outside
 from renamer.lang.cpp.words import (
     BUILTIN_TYPES,
-    CLASS_KEYS,
     KEYWORDS,
-    OPERATOR_WORDS,
+    TYPE_OF,
     looks_like_macro,
     shown,
 )
@@ -39,8 +48,7 @@ class Uses:
         self._calls = Calls(analysis)
 
     def meaning(self, site: Site) -> Meaning:
-        token = site.token
-        if not token.is_word or token.text in KEYWORDS or _is_attribute(site) or _is_operand_label(site):
+        if is_no_name(site):
             return Meaning()
         declaration = site.declaration
         if declaration and declaration.form is not Form.CONSTRUCTOR:
@@ -50,10 +58,10 @@ class Uses:
         previous = frame.at(first - frame.position - 1)
         if previous.text == "template":
             first, previous = first - 1, frame.at(first - frame.position - 2)
-        forms = _forms_of(frame, previous)
+        forms = forms_of(site, previous)
         if len(name) > 1:
             return self._qualified(site, name, forms, previous)
-        if previous.text in (".", "->") and forms is ANY_FORM and not _is_trailing_return(site, first - 1):
+        if previous.text in (".", "->") and forms is ANY_FORM and not is_trailing_return(site, first - 1):
             return self._selected(site, first - 1)
         if previous.text == "goto":
             return self._label(site)
@@ -103,9 +111,10 @@ class Uses:
             return self._guesses.missing_from(site, owner.name)
         if frame.at(-1).text == "~":
             return self._unqualified(site, TYPE_FORMS)
-        if owner is None and (by_name := self._guesses.by_qualifier(site, name[-2].text)):
-            return by_name
         reason = f"what `{_quoted_name(name[:-1])}` declares is not known"
+        first = self._lookup.name(name[:1], scope, QUALIFIER_FORMS).declarations
+        if owner is None and name[0].text not in TYPE_OF and (not first or first[0].form not in TYPE_FORMS):
+            return self._guesses.under_unknown_name(site, name[-2].text, reason)
         return self._guesses.qualified(site, reason, self._is_type(site, name, previous))
 
     def _is_type(self, site: Site, name: Name, previous: Token) -> bool | None:
@@ -137,7 +146,7 @@ class Uses:
         reason = (
             f"`{'::'.join(owner.name)}` was not found to declare it" if owner else f"{subject} is not known"
         )
-        return self._guesses.selected(site, reason, _is_called(site))
+        return self._guesses.selected(site, reason, is_called(site))
 
     def _as_member_of_argument(self, site: Site) -> Meaning | None:
         tokens, position = site.frames[-1]
@@ -188,23 +197,20 @@ class Uses:
         return bool(found) and found[0].form in TYPE_FORMS
 
     def _label(self, site: Site) -> Meaning:
-        labels = self._analysis.index.sought.get(site.token.text, ())
-        scopes = {
-            scope
-            for scope, _ in self._lookup.enclosing(site.scope, site.offset)
-            if scope.level is Level.FUNCTION
-        }
+        function = self._function_around(site.scope)
+        labels = (
+            each for each in self._analysis.index.sought.get(site.token.text, ()) if each.form is Form.LABEL
+        )
         return Meaning(
-            self._guesses.symbols(
-                label
-                for label in labels
-                if label.form is Form.LABEL
-                and any(scope in scopes for scope, _ in self._lookup.enclosing(label.scope, label.start))
-            )
+            self._guesses.symbols(each for each in labels if self._function_around(each.scope) is function)
         )
 
+    def _function_around(self, start: Scope) -> Scope | None:
+        scopes = (scope for scope, _ in self._lookup.enclosing(start, start.start))
+        return next((scope for scope in scopes if scope.level is Level.FUNCTION), None)
+
     def _unqualified(self, site: Site, forms: Forms) -> Meaning:
-        if self._names_a_parameter_of_a_type(site) or _is_specifier(site) or self._names_a_test(site):
+        if self._names_a_parameter_of_a_type(site) or self._names_a_test(site):
             return Meaning()
         found = self._lookup.unqualified(site.token.text, site.scope, site.offset, forms)
         by_arguments = self._calls.found_by_arguments(site, found) if forms is ANY_FORM else []
@@ -219,13 +225,13 @@ class Uses:
             return self._found(site, found._replace(declarations=(*found.declarations, *by_arguments)))
         if found.library:
             return self._guesses.qualified(site, "it comes from a base class that is not known")
-        if "TEST" in _macro_taking(site).split("_"):
+        if "TEST" in macro_taking(site).split("_"):
             return Meaning()  # a test framework only pastes and quotes what is no declared name
         return self._guesses.unfound(site, not found.is_open and self._guesses.is_context_known(site))
 
     def _names_a_test(self, site: Site) -> bool:
         """GoogleTest's macros paste the names of a suite and a test. Only a fixture is also a class."""
-        macro, is_first = _macro_taking(site), site.frames[-1].position == 0
+        macro, is_first = macro_taking(site), site.frames[-1].position == 0
         if macro not in _TEST_MACROS:
             return False
         if macro == "FRIEND_TEST" and is_first:
@@ -234,74 +240,6 @@ class Uses:
             ).declarations
             return not any("Test" in part.text for each in classes for base in each.bases for part in base)
         return macro == "TEST" or not is_first
-
-
-def _forms_of(frame: Frame, previous: Token) -> Forms:
-    """The kinds of declaration that a name can mean, by what stands around it."""
-    following = frame.at(2) if frame.at(1).text == ANGLES else frame.at(1)
-    if following.text == "::" or previous.text == "namespace":
-        return QUALIFIER_FORMS
-    is_destructor = frame.at(-1).text == "~" and frame.at(-2).text in (".", "->", "::")
-    return TYPE_FORMS if previous.text in CLASS_KEYS or is_destructor else ANY_FORM
-
-
-def _is_called(site: Site) -> bool:
-    frame = site.frames[-1]
-    is_wrapped = frame.at(1) is NOTHING and len(site.frames) > 1 and site.frames[-2].at(1).text == "("
-    return frame.at(1).text in ("(", ANGLES, "<") or is_wrapped
-
-
-def _is_trailing_return(site: Site, arrow: int) -> bool:
-    tokens = site.frames[-1].tokens
-    if tokens[arrow].text != "->":
-        return False
-    scope = site.scope
-    is_in_head = scope.level is Level.FUNCTION and len(site.frames) == 1 and scope.owner is not None
-    if is_in_head and scope.owner and scope.owner.form in (Form.FUNCTION, Form.CONSTRUCTOR):
-        return True
-    return (
-        scope.level is Level.FUNCTION
-        and scope.owner is None
-        and tokens[0].start < scope.start <= tokens[arrow].start
-    )
-
-
-def _is_operand_label(site: Site) -> bool:
-    """Inline assembly's `[name] "r" (value)`, whose name the instructions spell in a string."""
-    outer = site.frames[-2:-1]
-    return bool(outer) and outer[0].at(0).text == "[" and outer[0].at(1).text.startswith('"')
-
-
-def _is_attribute(site: Site) -> bool:
-    """The name of one, as opposed to its arguments."""
-    if len(site.frames) < 2:
-        return False
-    outer = site.frames[-3] if len(site.frames) > 2 else site.frames[-2]
-    if site.frames[-2].at(-1).text == "__declspec" or outer.at(-1).text == "__attribute__":
-        return True
-    return (
-        len(site.frames) > 2
-        and site.scope.unit.buffer.code.startswith("[[", outer.at(0).start)
-        and outer.at(0).end == site.frames[-2].at(0).end + 1
-    )
-
-
-def _macro_taking(site: Site) -> str:
-    """The library's macro, outside any function, of which this name is a whole argument."""
-    frame = site.frames[-1]
-    is_whole = frame.at(-1).text in ("", ",") and frame.at(1).text in ("", ",")
-    is_outermost = len(site.frames) == 2 and site.scope.level is not Level.BLOCK
-    return site.frames[0].at(-1).text if is_whole and is_outermost else ""
-
-
-def _is_specifier(site: Site) -> bool:
-    """`final` and `override` are keywords only after a class's name or a function's parameters."""
-    frame = site.frames[-1]
-    if site.token.text not in ("final", "override") or len(site.frames) > 1:
-        return False
-    previous = frame.at(-1)
-    is_after_a_head = previous.text in ("(", "&", ANGLES) and site.scope.level is not Level.BLOCK
-    return is_after_a_head or (previous.is_word and previous.text not in OPERATOR_WORDS)
 
 
 def _quoted(site: Site, tokens: Tokens) -> str:
