@@ -124,7 +124,9 @@ def _bound_in(
                 yield (*scope, child.name), "local", child.lineno
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 yield (*scope, child.name), "method" if level == "class" else "function", child.lineno
-                yield from _bound_in(child, (*scope, child.name), "function")
+                bound = list(_bound_in(child, (*scope, child.name), "function"))
+                parameters = {names for names, kind, _ in bound if kind == "parameter"}
+                yield from (each for each in bound if each[1] != "local" or each[0] not in parameters)
             case ast.ClassDef():
                 yield (*scope, child.name), "class", child.lineno
                 yield from _bound_in(child, (*scope, child.name), "class")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from renamer.lang.python.language import Python
 
 LINKED_KINDS = (Kind.FUNCTION, Kind.KERNEL, Kind.VARIABLE)
+_EDGE_OF_A_STRING = rb"""["'](\w{2,})["'{%]|[}sd](_\w+)["']"""
+_LOOKS_UP_IN_PYTHON = (b"attr(", b"ctypes")
 
 
 class Border:
@@ -71,6 +74,32 @@ class Border:
             and any(mark in self.tree.read(path) for mark in marks)
         ]
 
+    def may_name(self, path: str) -> bool:
+        """Whether a file spells a sought name, or a part of one at the edge of a string."""
+        data = self.tree.read(path)
+        names = [name.encode() for name in self.sought.qualifiers]
+        if any(name in data for name in names):
+            return True
+        edges = tuple({start or end for start, end in re.findall(_EDGE_OF_A_STRING, data)})
+        return any(name.startswith(edges) or name.endswith(edges) for name in names)
+
+    @cached_property
+    def python_look_ups(self) -> list[str]:
+        """The Python files that may look up an attribute by a computed name."""
+        sources = [path for path in self.tree.paths if path.endswith(".py")]
+        return list(self.tree.holding(_LOOKS_UP_IN_PYTHON, sources))
+
+    @cached_property
+    def builders(self) -> list[str]:
+        """Those of `python_look_ups` that may put a sought name together."""
+        return list(filter(self.may_name, self.python_look_ups))
+
+    def add_built_names(self) -> None:
+        """Python is asked only about names that it spells, yet it may put one of C++'s together."""
+        if next(self.occurrences("python"), None) is None and self.builders:
+            for found in self.python.bind(self.sought._replace(hits={})).occurrences:
+                self.put(found)
+
     def declared(self, name: str, language: str, kinds: Collection[Kind] = tuple(Kind)) -> tuple[Symbol, ...]:
         symbols = self._declarations.get(name, ())
         return tuple(s for s in symbols if s.language == language and s.kind in kinds and not s.outside)
@@ -91,6 +120,11 @@ class Border:
                 )
             )
         return self._exported[name]
+
+    def constants(self, name: str) -> tuple[Symbol, ...]:
+        """The macros and enumerators that a C header may declare."""
+        declared = self.declared(name, "cpp", (Kind.MACRO, Kind.ENUMERATOR))
+        return tuple(symbol for symbol in declared if len(symbol.scope) <= 1)
 
     def kernels(self, name: str) -> tuple[Symbol, ...]:
         return tuple(symbol for symbol in self.functions(name) if symbol.kind is Kind.KERNEL)

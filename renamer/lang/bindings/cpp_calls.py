@@ -120,6 +120,17 @@ class Cursor(NamedTuple):
             for offset in word_offsets(self.source.text.code[body.token.start : body.token.end], self.text):
                 yield _cursor(self.path, self.source, body.token.start + offset)
 
+    def macro_parameter(self) -> "Cursor | None":
+        """At a word in a macro's body: that macro's parameter of the same name."""
+        *_, top = self.outward()
+        parameters = top._replace(position=1)
+        is_macro = self.source.directive_at(self.token.start) and parameters.text == "("
+        return (
+            next((each for each in parameters.arguments() if each.text == self.text), None)
+            if is_macro
+            else None
+        )
+
     def definition(self) -> "Cursor | None":
         """At a variable: the last token of its initialiser, or its name among a function's parameters."""
         for level in self.outward():

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from renamer.lang.bindings.border import Border
+from renamer.lang.bindings.border import Border, as_use
 from renamer.lang.bindings.cython_scopes import (
     Binding,
     Imported,
@@ -20,6 +20,7 @@ from renamer.lang.bindings.cython_scopes import (
 )
 from renamer.lang.bindings.exports import Export
 from renamer.lang.bindings.holders import Holder, Root
+from renamer.lang.docs.examples import is_standard_member
 from renamer.lang.layout import folder_of, joined, name_of
 from renamer.lang.protocol import Hit
 from renamer.lang.python.meaning import COMMENT, DATA, NOTHING, Meaning
@@ -113,11 +114,31 @@ class _File:
             symbol, scope = self.symbol(binding), binding.scope
             found = Occurrence(self.path, *hit, Role.DECLARATION, (symbol,))
             self._border.put(found)
+            if scope.kind is Kind.MODULE and self._is_public(hit):
+                self._link_callers_in_c(symbol)
             if binding.native is None and (scope.kind is not Kind.FUNCTION or binding.kind is Kind.PARAMETER):
                 maker = "class" if scope.kind is Kind.CLASS else ""
                 types = (scope.names[-1], *scope.bases) if maker else ()
                 holder = Holder(Root.EXTENSION, (".".join(self._module),), scope.names, maker, types)
                 yield Export(found, holder, binding.kind, symbol)
+
+    def _line_at(self, offset: int) -> Line | None:
+        return self._outline.lines[max(bisect_right(self._starts, offset) - 1, 0)] if self._starts else None
+
+    def _is_public(self, hit: Hit) -> bool:
+        line = self._line_at(hit.start)
+        return (
+            line is not None
+            and text_at(line.tokens, 0) == "cdef"
+            and text_at(line.tokens, 1) in ("public", "api")
+        )
+
+    def _link_callers_in_c(self, symbol: Symbol) -> None:
+        """They see it through a header that Cython writes."""
+        for found in self._border.occurrences("cpp"):
+            is_undeclared = all(target.outside and not target.scope for target in found.targets)
+            if found.name == symbol.name and found.role is Role.USE and is_undeclared:
+                self._border.put(as_use(found, (symbol,)))
 
     def bind_uses(self) -> None:
         for hit in self._border.sought.hits[self.path]:
@@ -127,9 +148,7 @@ class _File:
                 self._border.put(Occurrence(self.path, hit.start, hit.end, hit.name, *meaning))
 
     def _use(self, hit: Hit) -> Meaning:
-        line = (
-            self._outline.lines[max(bisect_right(self._starts, hit.start) - 1, 0)] if self._starts else None
-        )
+        line = self._line_at(hit.start)
         tokens = line.tokens if line else []
         index = bisect_right([token.start for token in tokens], hit.start) - 1
         if not line or index < 0 or hit.start >= tokens[index].start + len(tokens[index].text):
@@ -261,8 +280,10 @@ class _File:
     def _any_member(self, name: str, subject: str) -> Meaning:
         own = (*self._border.declared(name, "python", _MEMBERS), *self._files.members.get(name, ()))
         library = Symbol("python", (), name, Kind.UNKNOWN, outside=True)
-        may_be_outside = self._imports_libraries or any(
-            hasattr(kind, name) for kind in vars(builtins).values()
+        may_be_outside = (
+            self._imports_libraries
+            or any(hasattr(kind, name) for kind in vars(builtins).values())
+            or (b"libcpp" in self._border.tree.read(self.path) and is_standard_member(name, "cpp"))
         )
         return Meaning(Role.USE, (*own, *[library] * may_be_outside), f"the type of `{subject}` is not known")
 
@@ -273,7 +294,7 @@ class _File:
         tops = {route.parts[0] for route in routes if not route.level and route.parts}
         return any(
             not modules.resolve((top,), self._main)
-            for top in tops - sys.stdlib_module_names - {"cython", "libc"}
+            for top in tops - sys.stdlib_module_names - {"cython", "libc", "libcpp"}
         )
 
     def _keyword(self, name: str, callee: list[str], scope: Scope) -> Meaning:
@@ -306,9 +327,16 @@ def _dotted(tokens: Sequence[Token], index: int) -> list[str]:
     while text_at(tokens, index - 1) == ".":
         index -= 2
         if index < 0 or tokens[index].kind != "name":
-            return ["", *names]
+            return [*_cast_ending_at(tokens, index), *names]
         names.insert(0, tokens[index].text)
     return names
+
+
+def _cast_ending_at(tokens: Sequence[Token], index: int) -> list[str]:
+    """The dotted name of the type in `(<Type*> value)`, or just ""."""
+    before = "".join(token.text for token in tokens[max(index - 20, 0) : index + 1])
+    cast = re.search(r"\(<([\w.]+)[*?]?>[\w.&]+\)$", before)
+    return cast[1].split(".") if cast else [""]
 
 
 def _callee(tokens: Sequence[Token], index: int) -> int | None:

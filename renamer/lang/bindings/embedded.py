@@ -11,6 +11,7 @@ from renamer.lang.bindings.border import Border, as_use
 from renamer.lang.bindings.python_calls import arguments, sources_of_value
 from renamer.lang.cpp.lexer import RegionKind, regions
 from renamer.lang.cpp.literals import value_span
+from renamer.lang.filetypes import CPP_HEADERS, suffix
 from renamer.lang.protocol import Hit
 from renamer.lang.python.syntax import above, field
 from renamer.model import Kind, Occurrence, Role
@@ -38,6 +39,7 @@ _EXPRESSIONS = {
     "ElementwiseKernel": ((2, "operation"), (None, "loop_prep"), (None, "after_loop")),
     "ReductionKernel": ((2, "map_expr"), (3, "reduce_expr"), (4, "post_map_expr")),
 }
+_CALLBACK = re.compile(rb"""extern\s*"\s*Python[^"]*"[^;(]*$""")  # cffi joins it to a Python function by name
 _CDEF = {"cdef": ((0, "csource"),)}
 
 
@@ -84,7 +86,11 @@ def _link_expressions(border: Border, host: str) -> None:
 
 def _bind(border: Border, contents: dict[str, bytes], hits: dict[str, list[Hit]]) -> None:
     border.see(border.tree.overlay(contents))
-    facts = border.cpp.bind(border.sought._replace(hits=hits))
+    includes = any(re.search(rb"#\s*include", text) for text in contents.values())
+    in_headers = {
+        path: held for path, held in border.sought.hits.items() if includes and suffix(path) in CPP_HEADERS
+    }
+    facts = border.cpp.bind(border.sought._replace(hits=in_headers | hits))
     border.families += facts.families
     inside = [found for found in facts.occurrences if found.path in hits]
     for found in inside:
@@ -102,6 +108,9 @@ def _stands_in(text: bytes, found: Occurrence) -> bool:
 def _restated(border: Border, found: Occurrence) -> Occurrence:
     """`cdef` repeats declarations that stand elsewhere: in the repository, or in a library."""
     if found.role not in (Role.DECLARATION, Role.USE) or any(t.kind is Kind.PARAMETER for t in found.targets):
+        return found
+    if _CALLBACK.search(border.tree.read(found.path), max(found.start - 200, 0), found.start):
+        border.families.append((*found.targets, *border.declared(found.name, "python", (Kind.FUNCTION,))))
         return found
     own = border.declared(found.name, "cpp")
     same = [symbol for symbol in own if any(symbol[1:4] == target[1:4] for target in found.targets)]
@@ -132,13 +141,13 @@ def _made_up_files(border: Border, host: str) -> Iterator[tuple[str, list[Piece]
         return
     program = border.python.program
     source = program.source(host)
-    for suffix, sinks, found in (
+    for ending, sinks, found in (
         (CDEF_SUFFIX, _CDEF, []),
         (".cu", _COMPILED, list(_device_code(program, source))),
     ):
         for _, node, scope in arguments(program, host, sinks):
             found += [string for string, _ in sources_of_value(program, node, scope)]
-        yield host + suffix, [_python_piece(source, string) for string in found]
+        yield host + ending, [_python_piece(source, string) for string in found]
 
 
 def _device_code(program: Program, source: Source) -> Iterator[Node]:

@@ -35,6 +35,9 @@ class Exports:
         for export in exports:
             self._by_name.setdefault(export.found.name, []).append(export)
 
+    def __bool__(self) -> bool:
+        return bool(self._by_name)
+
     def declare(self) -> None:
         """Give each its symbol, named as fully as its users and the rules show, in a family with its stub."""
         routes: dict[str, set[Route]] = {

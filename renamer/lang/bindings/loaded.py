@@ -1,19 +1,31 @@
 """C names that Python reaches as attributes of a loaded library: ctypes, cffi and `load_inline`."""
 
+from __future__ import annotations
+
 import re
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from renamer.lang.bindings.border import Border, as_use, with_targets
 from renamer.lang.bindings.by_name import doubt_whole_strings
 from renamer.lang.bindings.embedded import CDEF_SUFFIX
+from renamer.lang.docs.mentions import could_be_english
 from renamer.lang.python.standard import is_loader
 from renamer.lang.python.syntax import above, field
+from renamer.lang.python.templates import Template, pattern_of, spelled, templates_of
 from renamer.lang.python.values import Outside, Unknown
 from renamer.model import Kind, Occurrence, Role, Symbol
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from renamer.lang.python.scopes import Scope
+
 _LIBRARY_CLASSES = ("CDLL", "PyDLL", "WinDLL", "OleDLL")
-_LOADS_A_LIBRARY = (b"DLL(", b"LoadLibrary(", b"load_library(", b"dlopen(", b"cl.Program(")
+_LOADS_A_LIBRARY = (b"DLL(", b"cdll", b"LoadLibrary(", b"load_library(", b"dlopen(", b"cl.Program(")
 _BEFORE_C_TYPE = re.compile(rb"""\.(?:new|cast|sizeof|typeof|alignof|offsetof|callback)\(\s*["'][^"']*$""")
+_COMPUTED_INDEX = re.compile(rb"""(?i)(?:lib|dll)\w*\[\s*(?!["']\w*["']\])""")
 
 
 def link_loaded(border: Border) -> None:
@@ -23,9 +35,24 @@ def link_loaded(border: Border) -> None:
             border.put(loaded.followed(found))
         elif found.role is Role.STRING and border.language_of(found.path):
             border.put(loaded.in_string(found))
-    for path in border.with_strings("python", (b"getattr(",)):
-        if loaded.looks_up_any_name(path):
-            doubt_whole_strings(border, path)
+    names = [name for name in border.sought.qualifiers if border.exported(name)]
+    is_quoted = any(
+        found.role is Role.STRING and found.name in names for found in border.occurrences("python")
+    )
+    for path in (border.python_look_ups if is_quoted else border.builders) if names else ():
+        for node, templates in loaded.computed_names(path):
+            _follow_computed(border, path, node, templates, names)
+
+
+def _follow_computed(
+    border: Border, path: str, node: Node, templates: Sequence[Template], names: Sequence[str]
+) -> None:
+    built = [pattern_of(template) for template in templates if len(template) > 1 and spelled(template)]
+    for name in (name for name in names if any(pattern.fullmatch(name) for pattern in built)):
+        doubt = "the name may be put together here"
+        border.put(Occurrence(path, *node.byte_range, name, Role.BUILT, border.exported(name), doubt=doubt))
+    if len(built) < len(templates):
+        doubt_whole_strings(border, path)
 
 
 def _is_library(route: tuple[str, ...]) -> bool:
@@ -44,7 +71,7 @@ class _Loaded:
 
     def followed(self, found: Occurrence) -> Occurrence:
         border, name = self._border, found.name
-        if not border.functions(name) and not self._in_cdef.get(name):
+        if not (border.functions(name) or border.constants(name) or self._in_cdef.get(name)):
             return found
         targets: list[Symbol] = []
         doubt = found.doubt
@@ -54,20 +81,42 @@ class _Loaded:
             if reached and not found.guess and self._lacks_c_linkage(target):
                 doubt = 'the C++ function of this name is not seen to be `extern "C"`'
         if found.guess and not self._is_keyword(found) and self._loads_libraries:
-            targets += [*border.exported(name), *self._in_cdef.get(name, ())]
+            native = [*border.exported(name), *self._in_cdef.get(name, ())]
+            if native and not could_be_english(name) and self._is_member_of_a_library(found):
+                targets = [target for target in targets if not target.outside]
+            targets += native
         return with_targets(found, targets)._replace(doubt=doubt)
+
+    def _is_member_of_a_library(self, found: Occurrence) -> bool:
+        site = self._border.python.program.source(found.path).scope.at(found.start, found.end)
+        is_member = bool(site.parents) and site.parents[0].type == "attribute"
+        return is_member and self._may_be_a_library(field(site.parents[0], "object"), site.scope)
+
+    def _is_a_library(self, node: Node, scope: Scope) -> bool:
+        values = self._border.python.program.types.of(node, scope)
+        return any(isinstance(value, Outside) and _is_library(value.route) for value in values)
+
+    def _may_be_a_library(self, node: Node, scope: Scope) -> bool:
+        """Going by its type, or else by its name."""
+        if self._is_a_library(node, scope):
+            return True
+        is_untyped = Unknown.VALUE in self._border.python.program.types.of(node, scope)
+        return is_untyped and re.search(r"(?i)lib|dll", scope.source.last_name(node)) is not None
 
     def _in_library(self, member: Symbol) -> tuple[Symbol, ...]:
         border, name, loader = self._border, member.name, member.scope[-1]
         in_cdef = tuple(symbol for symbol in self._in_cdef.get(name, ()) if symbol.kind is not Kind.FIELD)
         if loader == "lib":  # of a module that cffi has built
-            return in_cdef or (border.exported(name) if self._uses_cffi else ())
+            return in_cdef or ((*border.exported(name), *border.constants(name)) if self._uses_cffi else ())
+        if loader == "dlopen" and not in_cdef and border.constants(name):  # cffi was given a header's text
+            return border.constants(name)
         if loader == "load":  # an extension: it has only what it binds
             return ()
         return in_cdef or border.exported(name) or tuple(s for s in border.functions(name) if not s.scope)
 
     def _lacks_c_linkage(self, member: Symbol) -> bool:
-        is_known = self._in_cdef.get(member.name) or self._border.exported(member.name)
+        border, name = self._border, member.name
+        is_known = self._in_cdef.get(name) or border.exported(name) or not border.functions(name)
         return not is_known and member.scope[-1] != "load_inline"
 
     def _is_keyword(self, found: Occurrence) -> bool:
@@ -85,32 +134,30 @@ class _Loaded:
         source = self._border.python.program.source(found.path)
         site = source.scope.at(found.start, found.end)
         string, holder = site.parents[:2]
+        if (call := site.parent.call_given) and source.last_name(call) == "addressof":
+            return as_use(found, self._border.exported(found.name))
         if source.literal(string) != found.name or holder.type not in ("subscript", "tuple"):
             return found
         library = field(holder, "value") if holder.type == "subscript" else holder.named_children[-1]
-        values = self._border.python.program.types.of(library, site.scope)
-        if any(isinstance(value, Outside) and _is_library(value.route) for value in values):
+        if self._is_a_library(library, site.scope):
             return as_use(found, self._border.exported(found.name))
-        if (
-            holder.type == "subscript"
-            and Unknown.VALUE in values
-            and _is_named_like_one(source.last_name(library))
-        ):
+        if holder.type == "subscript" and self._may_be_a_library(library, site.scope):
             return as_use(found, self._border.exported(found.name), doubt="what is indexed may be a library")
         return found
 
-    def looks_up_any_name(self, path: str) -> bool:
-        """Whether a file calls `getattr` on a library with a name that it does not spell there."""
+    def computed_names(self, path: str) -> Iterator[tuple[Node, Sequence[Template]]]:
+        """The names other than literals that a file gives to `getattr` on a library, or indexes one with."""
         program = self._border.python.program
         source = program.source(path)
         for lookup in program.lookups.within(source.scope):
-            holder = source.last_name(above(lookup.node).named_children[0])
-            for value in lookup.holders:
-                if isinstance(value, Outside) and _is_library(value.route):
-                    return True
-                if value is Unknown.VALUE and _is_named_like_one(holder):
-                    return True
-        return False
+            if self._may_be_a_library(above(lookup.node).named_children[0], lookup.scope):
+                yield lookup.node, lookup.templates
+        for match in _COMPUTED_INDEX.finditer(source.data):
+            site = source.scope.at(match.start(), match.start() + 1)
+            subscript = next((node for node in site.parents[:2] if node.type == "subscript"), None)
+            if subscript and self._is_a_library(field(subscript, "value"), site.scope):
+                index = field(subscript, "subscript")
+                yield index, templates_of(program, index, site.scope)
 
     @cached_property
     def _loads_libraries(self) -> bool:
@@ -123,7 +170,3 @@ class _Loaded:
     def _holding(self, marks: tuple[bytes, ...]) -> dict[str, list[bytes]]:
         tree = self._border.tree
         return tree.holding(marks, [path for path in tree.paths if path.endswith(".py")])
-
-
-def _is_named_like_one(name: str) -> bool:
-    return re.search(r"(?i)lib|dll", name) is not None

@@ -48,8 +48,8 @@ class Bindings:
                 if given and given.argument_index == name.argument_index
                 else None
             )
-        if call.text == "{" and name.position == 0 and any(t.text.startswith("METH_") for t in name.tokens):
-            return Export(found, Holder(Root.EXTENSION, _initialised_modules(name), (ANY,)), Kind.FUNCTION)
+        if call.text == "{" and name.position == 0 and (kind := _kind_of_entry(name, call)):
+            return Export(found, Holder(Root.EXTENSION, _initialised_modules(name), (ANY,)), kind)
         if name.position != 0 or not call.receiver:
             return None
         holder = self._holders.of(call.receiver)
@@ -184,6 +184,14 @@ def _call_with_keyword(name: Cursor) -> Cursor | None:
         if name.outer and name.outer.callee.text in _KEYWORDS and name.position == 0
         else None
     )
+
+
+def _kind_of_entry(name: Cursor, entry: Cursor) -> Kind | None:
+    """What an entry in one of CPython's own tables declares."""
+    if any(token.text.startswith("METH_") for token in name.tokens):
+        return Kind.FUNCTION
+    table_type = entry.outer.step(-4).text if entry.outer else ""  # TYPE name[] = {
+    return Kind.FIELD if table_type in ("PyMemberDef", "PyGetSetDef") else None
 
 
 def _initialised_modules(entry: Cursor) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from renamer.lang.bindings.border import Border, as_use
@@ -18,6 +19,10 @@ _BEFORE_OPERATOR = re.compile(r"\s*(?:(\w+)::)?")
 _BEFORE_PARAMETER = re.compile(r"\s*(?:\w+::)?(\w+)[.\w]*\s*\((?:(?!->).)*[\w?\])!]\s+", re.DOTALL)
 _AFTER_PARAMETER = re.compile(rb"""[\s"]*[,=)]""")
 _QUALIFIER = re.compile(rb"""["'](\w+)::$""")
+_DEFINITION = re.compile(
+    rb"""(?:(\w+)\.)?\b(?:define|custom_op|triton_op|RegisterOperators(?:\(\)\s*\.op|\s+\w+)?|op)"""
+    rb"""\(\s*["'](?:(\w+)::)?$"""
+)
 _AFTER_OPERATOR = re.compile(rb"""(?:\.\w+)?["'(]""")
 
 
@@ -32,6 +37,22 @@ def schema_export(found: Occurrence, string: Cursor, holders: Holders) -> Export
     if holder and parameter and _AFTER_PARAMETER.match(string.source.data, found.end):
         return Export(found, holder.inner(parameter[1]), Kind.PARAMETER)
     return None
+
+
+def named_operators(border: Border, path: str) -> Iterator[Export]:
+    """Those that `torch.library` or `RegisterOperators` defines."""
+    data = border.tree.read(path)
+    for found in border.strings(path):
+        call = _DEFINITION.search(data, max(found.start - 200, 0), found.start)
+        library = call and (call[2] or _library_in(data, call[1]))
+        if library and _AFTER_OPERATOR.match(data, found.end):
+            yield Export(found, Holder(Root.OPERATORS, (library.decode(),)), Kind.FUNCTION)
+
+
+def _library_in(data: bytes, variable: bytes | None) -> bytes:
+    """The name of the `Library` that Python assigns to a variable."""
+    made = variable and re.search(rb"""\b%s\s*=\s*[\w.]*Library\(\s*["'](\w+)""" % variable, data)
+    return made[1] if made else b""
 
 
 def _registration(
@@ -77,5 +98,5 @@ def link_operator_names(border: Border, exports: Exports) -> None:
 def _python_library(source: Source, found: Occurrence) -> Holder | None:
     """The library in `library.impl("op", ...)`."""
     call = re.search(rb"""(\w+)\.impl\(\s*["']$""", source.data[max(found.start - 200, 0) : found.start])
-    made = call and re.search(rb"""\b%s\s*=\s*[\w.]*Library\(\s*["'](\w+)""" % call[1], source.data)
-    return Holder(Root.OPERATORS, (made[1].decode(),) if made else ()) if call else None
+    library = _library_in(source.data, call[1]) if call else b""
+    return Holder(Root.OPERATORS, (library.decode(),) if library else ()) if call else None
