@@ -128,38 +128,21 @@ class DeclarationReader:
             return None
         if "typedef" in specifiers.words:
             return Form.TYPEDEF
-        if is_local and (
-            len(name) > 1 or not (following in _AFTER_A_VARIABLE or looks_like_macro(following))
-        ):
+        if is_local and _is_expression(specifiers, declarator, tokens, scope):
             return None
-        if is_call and (
-            scope.level is Level.CLASS or self._lists_parameters(declarator, following, is_local)
-        ):
-            return Form.FUNCTION
-        return Form.VARIABLE if not is_local or not declarator.is_indirect or following in "=;{," else None
+        is_member = scope.level is Level.CLASS
+        is_function = is_call and (is_member or self._lists_parameters(declarator, following, is_local))
+        return Form.FUNCTION if is_function else Form.VARIABLE
 
     def _lists_parameters(self, declarator: Declarator, following: str, is_local: bool) -> bool:
         """Tells `Mat scale(Size)` from `Mat scaled(2)`."""
         items = split(self.buffer.inside(declarator.parameters))
-        if not items or following not in ";,":
+        if not items or following not in ("", ";", ","):
             return True
         if is_local:
-            first = items[0]
-            is_typed = first[0].text in BUILTIN_TYPES | CLASS_KEYS | {"const"} if first else False
-            return is_typed and token_at(first, 1).text not in ("(", "{")
-        for item in items:
-            written = item[: index_of(item, ("=",))]
-            if (
-                any(_ONLY_IN_EXPRESSIONS.match(token.text) for token in written)
-                or token_at(item, 0).text in "&*"
-            ):
-                return False
-            if (
-                token_at(written, len(written) - 1).text == "("
-                and read_name(written, 0)[1] == len(written) - 1
-            ):
-                return False
-        return True
+            is_typed = token_at(items[0], 0).text in BUILTIN_TYPES | CLASS_KEYS | {"const"}
+            return is_typed and token_at(items[0], 1).text not in ("(", "{")
+        return not any(_is_argument(item[: index_of(item, ("=",))]) for item in items)
 
     def _read_class(self, specifiers: Specifiers, scope: Scope, context: Scope) -> Declaration | None:
         head = specifiers.head
@@ -319,6 +302,30 @@ class DeclarationReader:
             name = token_at(item, index)
             if name.is_word and name.text not in KEYWORDS:
                 self.declare(name.text, name.start, Form.ENUMERATOR, self.scope)
+
+
+def _is_expression(specifiers: Specifiers, declarator: Declarator, tokens: Tokens, block: Scope) -> bool:
+    """Whether what reads as a local's declaration is rather `archive & field` or `at(*row)[0] = 1`."""
+    following, mark = token_at(tokens, declarator.end).text, tokens[specifiers.end].text
+    if len(declarator.name) > 1 or not (following in _AFTER_A_VARIABLE or looks_like_macro(following)):
+        return True
+    written = specifiers.type[-1].text
+    if specifiers.words or specifiers.head or written in BUILTIN_TYPES or written.endswith("_t"):
+        return False
+    if mark == "(":
+        return not (declarator.is_indirect and declarator.parameters is not NOTHING)
+    if mark not in ("*", "&", "&&") or following in ("=", "{", ":"):
+        return False
+    ends_a_macro = block is block.unit.root and tokens[-1].end + len(" ;") >= block.end
+    return ends_a_macro or (mark != "*" and (declarator.parameters is NOTHING or written.islower()))
+
+
+def _is_argument(tokens: Tokens) -> bool:
+    """Whether these tokens cannot declare a parameter."""
+    if not tokens or tokens[0].text in ("&", "*"):
+        return True
+    is_call = tokens[-1].text == "(" and read_name(tokens, 0)[1] == len(tokens) - 1
+    return is_call or any(_ONLY_IN_EXPRESSIONS.match(token.text) for token in tokens)
 
 
 def class_name(scope: Scope) -> str:

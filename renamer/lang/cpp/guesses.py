@@ -61,7 +61,7 @@ class Guesses:
         return Meaning(self._namesakes(site.token.text, fits) + self._library_member(site), reason)
 
     def under_unknown_name(self, site: Site, qualifier: str, reason: str) -> Meaning:
-        """The qualifier may be a class or a namespace, as in a macro that nothing calls. Its spelling may tell."""
+        """The qualifier may be a class or a namespace. Its spelling may tell which."""
         namesakes = self._namesakes(site.token.text, lambda _: True)
         fitting = tuple(each for each in namesakes if each.scope[-1:] == (shown(qualifier),))
         return Meaning(fitting or namesakes + self._library_member(site), reason)

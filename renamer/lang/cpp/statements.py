@@ -41,40 +41,34 @@ class _StatementReader(DeclarationReader):
         is_instantiation = False
         while index < len(tokens):
             token, following = tokens[index], token_at(tokens, index + 1)
-            if token.text in ACCESS_WORDS or (
-                token.is_word and following.text == ":" and token.text not in KEYWORDS
-            ):
-                index = index_of(tokens, (":",), index) + 1
+            if (past := _skip_label_or_linkage(tokens, index)) > index:
+                index = past
             elif token.text == "template" and following.text == ANGLES:
                 context = self.open(Level.TEMPLATE, token.start, tokens[-1].end, context)
                 self.read_template_parameters(following, context)
                 index = _skip_requires(tokens, index + 2)
             elif token.text == "template":
                 is_instantiation, index = True, index + 1
-            elif token.text in ("extern", "export") and following.text in ("template", "namespace"):
-                index += 1
             elif token.text == "{":
-                return self._open_braces(token)
-            elif (
-                token.text == "extern"
-                and token_at(tokens, index + 2).text == "{"
-                and following.text[0] == '"'
-            ):
-                index += 2
+                self._open_braces(token)
+                return
             elif (past := self._skip_macro(tokens, index)) > index:
-                index = past
-                if (
-                    body := _body_after_macro(tokens, index)
-                ) and body.start not in self.scope.unit.opened_by_macros:
-                    head = self._open_macro_head(token, body, Level.FUNCTION, context)
-                    self.open_body(Level.BLOCK, body, head)
-                    return None
+                is_suffixed = [each.text for each in tokens[past : past + 2]] in (
+                    ["try", "{"],
+                    ["const", "{"],
+                )
+                index = past + is_suffixed
+                body = token_at(tokens, index)
+                if body.text == "{" and body.start not in self.scope.unit.opened_by_macros:
+                    self.open_body(
+                        Level.BLOCK, body, self._open_macro_head(token, body, Level.FUNCTION, context)
+                    )
+                    return
             else:
                 break
         for declaration in self._read_simple(tokens[index:], self.scope, context):
             declaration.is_reference |= is_instantiation
             declaration.is_specialisation |= context.level is Level.TEMPLATE and not context.fixed
-        return None
 
     def _open_braces(self, braces: Token) -> None:
         """Braces with no declaration before them: `extern "C"`, or a namespace that a macro opens."""
@@ -92,35 +86,32 @@ class _StatementReader(DeclarationReader):
 
     def _skip_macro(self, tokens: Tokens, index: int) -> int:
         """Step over a macro that stands for a statement, or before one."""
-        token, following = tokens[index], token_at(tokens, index + 1)
+        token = tokens[index]
         if not token.is_word or token.text in KEYWORDS:
             return skip_attribute(self.buffer, tokens, index)
-        if token.text == class_name(self.scope):
-            return index
-        past = index + 1 + (following.text == "(")
-        after, beyond = token_at(tokens, past), token_at(tokens, past + 1)
+        is_called = token_at(tokens, index + 1).text == "("
+        past = index + 1 + is_called
+        last, after, beyond = tokens[past - 1], token_at(tokens, past), token_at(tokens, past + 1)
         is_fresh = after.text in _FRESH_STARTS or (after.text == "inline" and beyond.text == "namespace")
-        if following.text != "(":
-            is_in_a_run = (
-                looks_like_macro(after.text) and self._breaks_line(token, after) and beyond.text == "("
-            )
-            is_macro = is_fresh or (
-                looks_like_macro(token.text) and (is_in_a_run or _stands_alone(after, beyond))
-            )
-        elif (
-            token.text.startswith("operator")
-            or after.text == "->"
-            or (after.text == "::" and after.start == following.end)
-        ):
-            is_macro = False
-        elif is_fresh or not after.is_word or after.text in KEYWORDS or looks_like_macro(after.text):
-            is_macro = after.text not in ("*", "&", "(", "::") or self._breaks_line(following, after)
-        else:  # `TYPE(x) name` declares; in `CALL(x) Type name` the macro is no part of the type
-            is_macro = beyond.text not in ("(", ";", "=", ",", "[")
-        if not is_macro:
+        if token.text == class_name(self.scope) or token.text.startswith("operator"):
             return index
-        self.statement.macros.append(token)
-        return past
+        if is_fresh or (self._ends_a_call if is_called else self._stands_alone)(last, after, beyond):
+            self.statement.macros.append(token)
+            return past
+        return index
+
+    def _stands_alone(self, word: Token, after: Token, beyond: Token) -> bool:
+        is_in_a_run = looks_like_macro(after.text) and beyond.text == "(" and self._breaks_line(word, after)
+        is_last = after.text in (";", "", "~") or (after.text == "{" and beyond.text == "")
+        return looks_like_macro(word.text) and (is_in_a_run or is_last)
+
+    def _ends_a_call(self, arguments: Token, after: Token, beyond: Token) -> bool:
+        """False where `NAME(...)` is the type or the qualifier of what follows, or a deduction guide."""
+        if after.text == "->" or (after.text == "::" and after.start == arguments.end):
+            return False
+        if after.is_word and after.text not in KEYWORDS and not looks_like_macro(after.text):
+            return beyond.text not in ("(", ";", "=", ",", "[")
+        return after.text not in ("*", "&", "(", "::") or self._breaks_line(arguments, after)
 
     def _breaks_line(self, first: Token, second: Token) -> bool:
         return "\n" in self.buffer.code[first.end : second.start]
@@ -262,18 +253,22 @@ class _StatementReader(DeclarationReader):
         clauses = split(self.buffer.inside(group), ";")
         for number, clause in enumerate(clauses[:2]):
             is_statement = number == 0 and (len(clauses) > 1 or keyword == "for")
-            if is_statement or index_of(clause, ("=", "{", ":" if keyword == "for" else "=")) < len(clause):
+            if is_statement or index_of(clause, ("=", "{", ":") if keyword == "for" else ("=", "{")) < len(
+                clause
+            ):
                 self.read(clause, scope, scope)
         return scope
 
 
-def _body_after_macro(tokens: Tokens, index: int) -> Token | None:
-    index += token_at(tokens, index).text in ("try", "const")
-    return tokens[index] if token_at(tokens, index).text == "{" else None
-
-
-def _stands_alone(after: Token, beyond: Token) -> bool:
-    return after.text in (";", "", "~") or (after.text == "{" and beyond.text == "")
+def _skip_label_or_linkage(tokens: Tokens, index: int) -> int:
+    """Step over `public:`, or the `extern` of an instantiation or of a block with C linkage."""
+    token, following = tokens[index], token_at(tokens, index + 1)
+    if token.text in ACCESS_WORDS or (following.text == ":" and token.is_word and token.text not in KEYWORDS):
+        return index_of(tokens, (":",), index) + 1
+    if token.text in ("extern", "export") and following.text in ("template", "namespace"):
+        return index + 1
+    is_linkage = token.text == "extern" and following.text.startswith('"')
+    return index + 2 if is_linkage and token_at(tokens, index + 2).text == "{" else index
 
 
 def _skip_requires(tokens: Tokens, index: int) -> int:

@@ -76,6 +76,8 @@ class Uses:
         return Meaning(symbols + (library_symbol((), name),) * is_standard, reason)
 
     def _declared(self, site: Site, declaration: Declaration) -> Meaning:
+        if self._is_factor(declaration):
+            return self._unqualified(site._replace(scope=declaration.scope.parent or site.scope), ANY_FORM)
         symbol = self._analysis.symbols.of(declaration)
         if symbol is None:
             return self._guesses.qualified(
@@ -88,6 +90,25 @@ class Uses:
                 for each in self._analysis.index.sought.get(declaration.name, ())
             )
         return Meaning((symbol,), declares=declares)
+
+    def _is_factor(self, parameter: Declaration) -> bool:
+        """`Grid cells(rows * columns);` reads as a prototype, until `rows` turns out to be no type."""
+        function = parameter.scope.owner
+        if parameter.form is not Form.PARAMETER or function is None or function.body:
+            return False
+        written, unit = parameter.type.name, parameter.scope.unit
+        if function.scope.level is not Level.NAMESPACE or unit.buffer.before(parameter.start)[0] not in (
+            "*",
+            "&",
+        ):
+            return False
+        if written[0].text in KEYWORDS or not function.type.name or function.type.name[0].text == "void":
+            return False
+        found = self._lookup.name(written, function.scope).declarations
+        if found:
+            return found[0].form in (Form.VARIABLE, Form.ENUMERATOR)
+        macro = self._analysis.preprocessor.macro(written[0].text, function.place)
+        return macro is not None and any(piece.text[0].isdigit() for piece in macro.body)
 
     def _found(self, site: Site, found: Found) -> Meaning:
         declarations = found.declarations
