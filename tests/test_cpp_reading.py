@@ -158,6 +158,7 @@ def test_declared_names_hold_the_members_and_not_the_bases(tmp_path):
         (b"1'000'000 + 0xA'B + 'a'", [b"'a'"]),
         (b"else'\"' x", [b"'\"'"]),
         (b'u8R"x(a)")x" b', [b'"x(a)")x"']),
+        (b'R""""(a"b)"""" c', [b'""""(a"b)""""']),
         (b"// a \\ \nb\nc", [b"// a \\ \nb"]),
         (b"#include <a//b.h>\n", []),
         (b"#error don't\nint a; /* b", [b"/* b"]),

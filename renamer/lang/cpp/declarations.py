@@ -22,6 +22,7 @@ from renamer.lang.cpp.words import ATTRIBUTES, BUILTIN_TYPES, CLASS_KEYS, KEYWOR
 
 _AFTER_A_VARIABLE = frozenset({"", ";", ",", "=", "{", ":", "asm", "__asm__"}) | ATTRIBUTES
 _ONLY_AFTER_A_VALUE = frozenset({".", "->", "=", "+=", "-=", "<<", "==", "!="})
+_OPERATORS = frozenset({"?", "+", "-", "/", ">", "==", "!="})
 _ONLY_IN_EXPRESSIONS = re.compile(
     r"""["0-9]|\.[0-9]|(?:[-+/%|!?.{]|->|<<|==|new|this|true|false|nullptr|NULL|sizeof|\w+_cast)$"""
 )
@@ -130,6 +131,8 @@ class DeclarationReader:
             return Form.TYPEDEF
         if is_local and _is_expression(specifiers, declarator, tokens, scope):
             return None
+        if following in _OPERATORS:
+            return None  # a template's arguments, where their `<` was taken for a comparison
         is_member = scope.level is Level.CLASS
         is_function = is_call and (is_member or self._lists_parameters(declarator, following, is_local))
         return Form.FUNCTION if is_function else Form.VARIABLE

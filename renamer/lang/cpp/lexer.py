@@ -23,7 +23,7 @@ class Region(NamedTuple):
 # What is never closed runs to the end of its line or of the file, so that nothing is scanned twice.
 _COMMENT = rb"//[^\n\\]*+(?:\\(?:[ \t]*+\r?\n)?[^\n\\]*+)*+|/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
 _STRING = (
-    rb'"(?<=R")(?:(?<!\w..)|(?<=[uUL]..)(?<!\w...)|(?<=u8..))([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)'
+    rb'"(?<=R")(?:(?<!\w..)|(?<=[uUL]..)(?<!\w...)|(?<=u8..))([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)'
     rb'|"[^"\n\\]*+(?:\\(?:\r\n|.)[^"\n\\]*+)*+"?'
 )
 _NO_DIGIT_SEPARATOR = rb"(?:(?<![0-9a-fA-F]')|(?<=u8')|(?<=se')|(?![0-9a-fA-F]))"
