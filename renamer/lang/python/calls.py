@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from renamer.lang.python.annotations import Solver, subscripted
 from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.members import is_property
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.standard import MOCKS, TEXT_METHODS, Call, is_loader, returns_plain, standard_result
+from renamer.lang.python.standard import TEXT_METHODS, Call, is_loader, returns_plain, standard_result
 from renamer.lang.python.syntax import decorators_of, field, parts_of, unwrapped, words
 from renamer.lang.python.values import (
     UNKNOWN,
@@ -83,7 +84,7 @@ class Calls:
             return (Outside(route[:-1] if callee.stage is Stage.PLAIN else route, Stage.PLAIN),)
         if is_loader(route):
             return (Outside(route, Stage.INSTANCE),)
-        if callee.stage not in (Stage.NAMED, Stage.MEMBER) or route[-1] in MOCKS:
+        if callee.stage not in (Stage.NAMED, Stage.MEMBER):
             return UNKNOWN
         if (known := standard_result(route, call)) is not None:
             return known
@@ -92,7 +93,16 @@ class Calls:
         if is_class or (is_class is None and route[-1][:1].isupper() and callee.stage is Stage.NAMED):
             return (Outside(route, Stage.INSTANCE),)
         functions = [value for value in libraries.open(route) if isinstance(value, Function)]
-        return union(self._declared_result(function, call) or UNKNOWN for function in functions) or UNKNOWN
+        declared = (
+            union(self._declared_result(function, call) or UNKNOWN for function in functions) or UNKNOWN
+        )
+        is_from_numbers = callee.stage is Stage.NAMED and _is_given_only_numbers(call)
+        is_own = is_from_numbers and self._program.modules.is_named(route[0])
+        return (
+            (Outside(route, Stage.INSTANCE),)
+            if declared == UNKNOWN and is_from_numbers and not is_own
+            else declared
+        )
 
     def decorated(self, function: Scope) -> Values:
         """The object that a function's outermost decorator puts in its place, where that is an instance."""
@@ -226,6 +236,12 @@ class Calls:
             return (Unknown.MODULE,)
         parts = tuple(text.split("."))
         return tuple(self._program.imports.modules_at(parts, len(parts), source))
+
+
+def _is_given_only_numbers(call: Call) -> bool:
+    """As `torch.zeros(2, 3)` is: then nothing leads a library to one of the repository's objects."""
+    arguments = call.scope.source.text(field(call.node, "arguments"))
+    return re.fullmatch(r"[\s(\[-]*\d[-\d\s.,()\[\]]*", arguments) is not None
 
 
 def _as_outside(value: Value) -> Value:

@@ -42,8 +42,8 @@ class Clashes:
 
     def _in_hierarchy(self, rename: Rename, member: Binding) -> Iterator[Finding]:
         program, new, cls = self._program, rename.new, member.owner
-        if is_dunder(new) and hasattr(object, new):
-            yield _finding(rename, member, f"as `{new}` it would override `object.{new}`")
+        if is_dunder(new) and program.libraries.is_builtin_member(new):
+            yield _finding(rename, member, f"as `{new}` it would become a method that Python itself calls")
         for name in () if is_mangled(new) else self._rival_names(rename):
             for base in program.families.related_classes(cls, name):
                 if not isinstance(base, Scope):

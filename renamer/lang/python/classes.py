@@ -192,7 +192,9 @@ class Classes:
         if unread := [route for route in outside if libraries.has_member(route, name) is None]:
             is_computed = unread[0][0] == "<computed>"
             return [Unknown.VALUE if is_computed else Outside((*unread[0], name), Stage.MEMBER)]
-        return [Unknown.PROXY if self.member(cls, "__getattr__") else Unknown.VALUE]
+        hooks = [hook for hook in self.member(cls, "__getattr__") if isinstance(hook, Binding)]
+        answers_by_itself = any("getattr(" not in hook.scope.source.text(above(hook.node)) for hook in hooks)
+        return [Unknown.PROXY if answers_by_itself else Unknown.VALUE]
 
 
 def _listed_strings(binding: Binding) -> list[Node]:

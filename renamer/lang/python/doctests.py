@@ -26,3 +26,9 @@ class Doctest:
 
     def holds(self, offset: int) -> bool:
         return any(start <= offset < end for start, end in self._lines)
+
+    def prints_as_text(self, data: bytes, start: int, end: int) -> bool:
+        """Whether a span is a quoted word in the output that an example expects."""
+        before = max((line_end for _, line_end in self._lines if line_end <= start), default=None)
+        is_output = before is not None and not re.search(rb"\n[ \t\r]*\n", data[before - 1 : start])
+        return is_output and data[start - 1 : start] + data[end : end + 1] in (b"''", b'""')

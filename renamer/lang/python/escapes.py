@@ -13,10 +13,12 @@ from renamer.lang.python.calls import TRANSPARENT
 from renamer.lang.python.fixtures import is_run_by_pytest
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
-from renamer.lang.python.syntax import above, field, is_field, words
+from renamer.lang.python.syntax import above, field, is_field, parts_of, words
 from renamer.lang.python.values import CONSTRUCTORS, Class, Function, Unknown, Value
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from renamer.lang.python.program import Program
     from renamer.lang.python.source import Source
 
@@ -100,7 +102,7 @@ class Escapes:
     def _is_a_stranger(self, splat: Site) -> bool:
         given, scope = splat.node.children[-1], splat.scope
         seen, _ = self._program.names.bindings_seen(scope.source.text(given), scope, given.start_byte)
-        return given.type != "dictionary" and not (seen and all(map(_is_filled_in_sight, seen)))
+        return not _is_written_out(given, scope.source) and not (seen and all(map(_is_filled_in_sight, seen)))
 
     def _may_call(self, call: Site, callee: Scope) -> bool:
         is_named = call.scope.source.last_name(call.node) == callee.name
@@ -179,8 +181,16 @@ def _is_filled_in_sight(dictionary: Binding) -> bool:
         return False
     if dictionary.form is not Form.ASSIGNED:
         return dictionary.form is Form.KWARGS
-    value = field(above(dictionary.node), "right")
-    return value.type == "dictionary" or dictionary.scope.source.last_name(value) == "dict"
+    return _is_written_out(field(above(dictionary.node), "right"), function.source)
+
+
+def _is_written_out(node: Node, source: Source) -> bool:
+    """Whether an expression is a dictionary whose every key stands in it."""
+    is_made = node.type == "call" and source.last_name(node) == "dict"
+    items = parts_of(field(node, "arguments") if is_made else node)
+    return (is_made or node.type == "dictionary") and all(
+        i.type in ("pair", "keyword_argument") for i in items
+    )
 
 
 def _is_given_away(site: Site) -> bool:

@@ -79,6 +79,8 @@ class Families:
                 yield from program.names.followed(program.classes.declared(base, name), name)
                 if not program.classes.member(base, name) and _expects(base, name):
                     yield from program.classes.overriding(base, name)
+            elif renamed := program.wanted.of_library_class(base.route, name):
+                yield from renamed
             elif program.libraries.has_member(base.route, name):
                 yield Outside((*base.route, name))
 

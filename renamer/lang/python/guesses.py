@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from renamer.lang.layout import folder_of
@@ -54,8 +54,19 @@ class Guesses:
                 found = [*self.attached(holder.scope, name)] or found
             elif isinstance(holder, Outside) and holder.stage is Stage.DECLARED:
                 found = [*found, *self._in_subclasses(holder, name)]
-            origins += found
+            origins += [origin for each in found for origin in self._as_the_rules_name_it(each)]
         return self.settled(origins, name, source, subject)
+
+    def _as_the_rules_name_it(self, origin: Origin) -> Sequence[Origin]:
+        """The member of a library's object, where an `external` rule knows its class by another route."""
+        if not isinstance(origin, Outside) or origin.stage is Stage.NAMED:
+            return [origin]
+        wanted, holder, name = self._program.wanted, origin.route[:-1], origin.route[-1]
+        of_its_library = [each for each in wanted.of_libraries(name) if each.route[0] == holder[0]]
+        may_be_any = of_its_library and not self._program.libraries.is_class(holder)
+        return wanted.of_library_class(holder, name) or (
+            [origin, *of_its_library] if may_be_any else [origin]
+        )
 
     def settled(self, origins: list[Origin], name: str, source: Source, subject: str) -> Meaning:
         """Origins as symbols, with every candidate in place of what is unknown."""

@@ -59,7 +59,7 @@ class Reader:
     def in_doctest(self, doctest: Doctest, hit: Hit) -> Meaning | None:
         """None where a hit is in no example that could run."""
         if doctest.scope is None or not doctest.holds(hit.start):
-            return None
+            return DATA if doctest.prints_as_text(self._source.data, hit.start, hit.end) else None
         site = doctest.scope.at(hit.start, hit.end)
         meaning = None if _is_unparsed(site) else self._at(site, hit)
         return meaning if meaning and (meaning.targets or meaning.role is not Role.USE) else None
@@ -130,7 +130,7 @@ class Reader:
         if parent.type == "keyword_argument" and is_field(node, parent, "name"):
             meaning = program.keywords.in_call(site.parents[2], scope, name)
             key = Keys(program).meaning(site, name)
-            return key if key.doubt else meaning
+            return key if any(not target.outside for target in key.targets) else meaning
         if parent.type == "keyword_pattern" and node == parent.children[0]:
             pattern = next(outer for outer in site.parents if outer.type == "class_pattern")
             holders = program.annotations.instances(pattern.children[0], scope)

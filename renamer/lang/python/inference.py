@@ -211,6 +211,8 @@ class Types:
     def _at(self, value: Value, index: int | None) -> Values:
         if isinstance(value, Class):
             return (Instance(value.scope, True),) if self._program.classes.is_enum(value.scope) else (value,)
+        if isinstance(value, Function) and "jit" in value.scope.decorators:  # `kernel[grid](...)`
+            return (value,)
         if isinstance(value, Instance) and self._program.classes.member(value.scope, "__getitem__"):
             return self.special(value, "__getitem__")
         if isinstance(value, Container) and value.entries is not None:

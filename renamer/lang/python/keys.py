@@ -41,6 +41,8 @@ class Keys:
         reached += self._in_functions_beside(dictionary, site.scope, name)
         if filled and not calls:
             reached.append(program.guesses.proven(program.keywords.set_from_dictionaries(name)))
+        if calls and above(dictionary).type == "dictionary_splat" and not joined(reached).guess:
+            return joined(reached)
         as_keyword = joined(reached).doubted("its dictionary may be unpacked into a call with `**`")
         return program.guesses.proven(typed).doubted("it may be a key of a `TypedDict`").joined(as_keyword)
 

@@ -20,6 +20,7 @@ from renamer.lang.python.values import (
     Instance,
     Origin,
     Outside,
+    Returning,
     Stage,
     Super,
     Unknown,
@@ -138,6 +139,8 @@ class Members:
         if isinstance(holder, Outside) and holder.stage in (Stage.INSTANCE, Stage.DECLARED):
             route = (*holder.route, name)
             return (Outside(route, Stage.PLAIN if returns_plain(route) else Stage.MEMBER),)
+        if isinstance(holder, Instance | Class) and name in ("_replace", "_make"):
+            return (Returning((Instance(holder.scope, holder.exact),)),)
         origins = self._origins(holder, name)
         if isinstance(holder, Instance | Class | Super):
             key = type(holder).__name__, holder, name

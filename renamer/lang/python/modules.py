@@ -1,5 +1,6 @@
 """Which module a file is, and which file an import reaches."""
 
+import re
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -86,10 +87,20 @@ class Modules:
                 folder = folder_of(folder)
             found = self.at("/".join(filter(None, (folder, *parts))))
             return [found] if found else []
-        key = tuple(parts), folder_of(importer)
+        folder = folder_of(importer)
+        key = tuple(parts), folder
         if key not in self._found:
             self._found[key] = self._search(*key) if parts else []
-        return self._found[key]
+        beside = self.at(join(folder, "/".join(parts))) if parts and not self._found[key] else None
+        return [beside] if beside and self._is_run_from_its_folder(importer, parts[0]) else self._found[key]
+
+    def _is_run_from_its_folder(self, importer: str, imported: str) -> bool:
+        """Whether a file within a package is a script, for which its siblings hide installed namesakes."""
+        if importer not in self._sources or imported in (*sys.stdlib_module_names, *self.of(importer).parts):
+            return False
+        data, top = self._tree.read(importer), re.escape(self.of(importer).parts[0].encode())
+        is_of_the_package = re.search(rb"(?m)^\s*(?:from +\.|(?:from|import) +%b\b)" % top, data)
+        return not is_of_the_package and (b"__main__" in data or data.startswith(b"#!"))
 
     def named(self, name: str) -> list[Module]:
         """The modules and packages whose last part is this."""
@@ -139,9 +150,8 @@ class Modules:
         elsewhere = [root for root in found if root in concrete and not self.is_regular_package(root)]
         packages = [root for root in elsewhere if self.is_regular_package(join(root, top))]
         namespaces = [root for root in on_path if root in found][:1]
-        beside = [folder] if folder in found else []  # a script that lies in a package
         deep = [root for root in found if len(parts) > 1 and not self.is_regular_package(root)]
-        roots = packages or namespaces or beside or elsewhere or deep
+        roots = packages or namespaces or elsewhere or deep
         return [
             found[root]
             for root in sorted(roots, key=lambda root: (-len({*_from(root)} & {*_from(folder)}), root))

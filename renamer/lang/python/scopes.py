@@ -261,12 +261,8 @@ class Scope:
 
     def symbol(self, name: str, kind: Kind) -> Symbol:
         """The symbol for one of its names."""
-        names, home = self.names, self.source.path
+        home = self.source.path
         is_shared = kind is Kind.PARAMETER and self.kind is ScopeKind.FUNCTION  # between overloads
         if self.kind not in (ScopeKind.MODULE, ScopeKind.CLASS) and not is_shared:
             home = f"{home}:{self.node.start_byte}"
-        holder = self.holder
-        in_function = self.kind is ScopeKind.COMPREHENSION and holder and holder.kind is ScopeKind.FUNCTION
-        if in_function and holder and name not in holder.bindings:
-            names = holder.names  # users think of it as the function's local
-        return Symbol("python", names, name, kind, home, self.source.outside)
+        return Symbol("python", self.names, name, kind, home, self.source.outside)

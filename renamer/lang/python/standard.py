@@ -41,7 +41,7 @@ _PLAIN_MODULES = words("""
 """)
 _PLAIN_BUILTINS = {"str", "bytes", "bytearray", "int", "float", "bool", "len", "repr", "format", "chr", "ord"}
 _PLAIN_BUILTINS |= {"open", "range", "hex", "input", "dir", "id", "hash"}
-_PLAIN_FUNCTIONS = (("logging", "getLogger"), ("json", "dumps"))
+_PLAIN_ROUTES = (("json", "dumps"), ("sys", "argv"), ("sys", "path"))
 _CATCHING = words("raises assertRaises assertRaisesRegex")
 _LOADERS = ("LoadLibrary", "dlopen", "load_library", "load_inline")
 
@@ -67,7 +67,7 @@ class Call(NamedTuple):
 
 def returns_plain(route: Route) -> bool:
     is_builtin = route[0] == "builtins" and len(route) > 1 and route[1] in _PLAIN_BUILTINS
-    return is_builtin or route[0] in _PLAIN_MODULES or route in _PLAIN_FUNCTIONS
+    return is_builtin or route[0] in _PLAIN_MODULES or route[:2] in _PLAIN_ROUTES
 
 
 def is_loader(route: Route) -> bool:
@@ -79,6 +79,9 @@ def standard_result(route: Route, call: Call) -> Values | None:
     if route[-1] in _CATCHING and (expected := call.argument(0)):
         caught = Container(containers.CAUGHT, call.program.annotations.instances(expected, call.scope))
         return (Container(containers.CONTEXT_MANAGER, (caught,)),)
+    if route[-1] in (*MOCKS, "create_autospec"):
+        specs = call.value(0, "spec")
+        return tuple(Instance(each.scope) if isinstance(each, Class) else each for each in specs) or UNKNOWN
     if len(route) != 2:
         return None
     return _container(route, call) or _derived(route, call)
@@ -158,8 +161,11 @@ def _derived(route: Route, call: Call) -> Values | None:
             return program.annotations.instances(first, call.scope)
         case ("importlib", "import_module") | ("pytest", "importorskip") if first:
             return program.calls.module_named(first, call.scope)
-        case "builtins", "__import__":
-            return (Unknown.MODULE,)
+        case "builtins", "__import__" if first:
+            is_top = "." not in call.scope.source.text(first)
+            return program.calls.module_named(first, call.scope) if is_top else (Unknown.MODULE,)
+        case "logging", "getLogger":
+            return (Outside(("logging", "Logger"), Stage.INSTANCE),)
         case ("collections", "namedtuple") | ("typing", "NamedTuple"):
             return (Returning((Outside(("collections", "namedtuple"), Stage.INSTANCE),)),)
         case ("builtins", "object" | "property") | ("types", "SimpleNamespace"):

@@ -9,6 +9,7 @@ from renamer.lang.python.dotted import Dotted
 from renamer.lang.python.embedded import Embedded
 from renamer.lang.python.fixtures import is_run_by_pytest
 from renamer.lang.python.guesses import brief
+from renamer.lang.python.keys import Keys
 from renamer.lang.python.lookups import ATTRIBUTE_FUNCTIONS, GETTERS, namespace_holder
 from renamer.lang.python.meaning import DATA, Meaning
 from renamer.lang.python.scopes import Scope, ScopeKind, Site
@@ -27,6 +28,7 @@ _GROUPS = words("""
     attribute
 """)
 _ON_AN_OBJECT = ATTRIBUTE_FUNCTIONS | words("object spy __setattr__ __getattribute__ getattr_static")
+_UNPACKED_KEY = ["pair", "dictionary", "dictionary_splat"]
 _OF_PYTEST = words("parametrize usefixtures getfixturevalue")
 
 
@@ -41,6 +43,9 @@ class Strings:
         is_whole = site.scope.source.literal(site.node) == hit.name
         found = self._in_a_list(site, hit.name, is_whole) or self._as_argument(site, hit, is_whole)
         found = found or (self._as_index(site, hit.name) if is_whole else None)
+        is_unpacked = is_whole and [node.type for node in site.parents[:3]] == _UNPACKED_KEY
+        if is_unpacked and (keyword := Keys(self._program).meaning(site, hit.name)).targets:
+            return keyword
         if found := found or self._dotted.meaning(site, hit):
             return found
         suspected = (

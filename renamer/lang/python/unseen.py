@@ -40,7 +40,7 @@ def doubt_about(program: Program, binding: Binding) -> str:
 
 def _about_a_method(program: Program, cls: Scope, name: str) -> Iterator[str]:
     for base in program.families.related_classes(cls, name):
-        if isinstance(base, Outside):
+        if isinstance(base, Outside) and not program.wanted.of_library_class(base.route, name):
             shown = ".".join(base.route).removeprefix("<computed>.")
             if program.libraries.has_member(base.route, name) is None:
                 yield f"it may override a method of `{shown}`, which cannot be read"

@@ -56,6 +56,16 @@ class Wanted:
         bindings = self.bindings(symbol.name)
         return not bindings or symbol in self._program.names.symbols(bindings)
 
+    def of_library_class(self, cls: Route, name: str) -> list[Outside]:
+        """Those of `of_libraries` that a library's class has, itself or by inheritance."""
+        named = self.of_libraries(name)
+        bases = (
+            {(base.names[0], base.name) for base in self._program.libraries.ancestors(cls)}
+            if named
+            else set()
+        )
+        return [each for each in named if (each.route[0], each.route[-2]) in {(cls[0], cls[-1]), *bases}]
+
     def of_libraries(self, name: str) -> list[Outside]:
         """The members of libraries' classes that `external` rules name."""
         named = (parse_symbol(rule.old) for rule in self._rules.renames if rule.external)
