@@ -9,7 +9,7 @@ Expected failures raise `RenamerError`. Only `apply`, `init`, `undo` and `rebase
 """
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,6 +24,7 @@ from renamer.rules.rule import Rules
 from renamer.workers import default_jobs
 
 if TYPE_CHECKING:
+    from renamer.repo.rebase import Rebase
     from renamer.verify.result import Verification
 
 __all__ = ["Change", "Options", "Plan", "Project", "RenamerError", "Rules"]
@@ -72,8 +73,7 @@ class Change(NamedTuple):
         """Refuse now what `apply(commit=True)` would refuse, which is worth knowing before a long build."""
         from renamer.repo.commit import prepare_commit
 
-        touched = {edit.path for edit in self.plan.edits}.union(*(move[:2] for move in self.plan.moves))
-        prepare_commit(self.tree.root, touched, self.moved)
+        prepare_commit(self.tree.root, self.plan, self.moved)
 
 
 class Project:
@@ -102,16 +102,11 @@ class Project:
 
     def plan_moved(self, settings: Rules, options: Options = _DEFAULTS) -> Change:
         """Repair what refers to files already moved with `git mv`. The rules of `settings` are not used."""
-        from renamer.repo.moved import moves_already_made, without_moves_made
+        from renamer.repo.moved import plan_moved
 
         tree = self._tree()
-        before, tables = moves_already_made(tree)
-        rules = with_renames(settings, tables)
-        change = _planned(before, rules, options)
-        plan, moved = without_moves_made(
-            change.plan, tree, lambda other: _planned(other, rules, options).plan
-        )
-        return change._replace(tree=tree, plan=plan, moved=moved)
+        rules, plan, moved = plan_moved(tree, settings, _planner(options))
+        return Change(tree, rules, plan, options.undecided, moved)
 
     def check(
         self,
@@ -161,12 +156,12 @@ class Project:
 
         return undo(self.root)
 
-    def rebase(self, upstream: str, options: Options = _DEFAULTS) -> bool:
-        """Carry the current branch across the renames in `upstream`. False if git stopped at a conflict."""
+    def rebase(self, upstream: str, options: Options = _DEFAULTS) -> "Rebase":
+        """Carry the current branch across the renames in `upstream`."""
         from renamer.repo.rebase import rebase
 
         lenient = options._replace(typos=False)  # an old branch may lack a rule's name
-        return rebase(self.root, upstream, lambda tree, rules: _planned(tree, rules, lenient).plan) == 0
+        return rebase(self.root, upstream, _planner(lenient))
 
     def _tree(self) -> Tree:
         require_settled(self.root)
@@ -215,6 +210,10 @@ class Project:
 
         rule = rules_from_table({"rename": [{"path": pattern, "to": pattern}]}).renames[0]
         return path_occurs(rule, self._tree().paths)
+
+
+def _planner(options: Options) -> Callable[[Tree, Rules], Plan]:
+    return lambda tree, rules: _planned(tree, rules, options).plan
 
 
 def _planned(tree: Tree, rules: Rules, options: Options) -> Change:

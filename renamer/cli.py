@@ -195,7 +195,7 @@ def rebase(session: Session, upstream: str) -> int:
     Example:
       git fetch && renamer rebase origin/main
     """
-    return 0 if session.project.rebase(upstream, session.options) else 1
+    return output.show_rebase(session, session.project.rebase(upstream, session.options))
 
 
 @cli.group()
@@ -214,7 +214,9 @@ def install(session: Session) -> None:
     """
     from renamer.repo.hook import install_hook
 
-    output.show_message(session, f"Installed {install_hook(session.project.root)}")
+    project = session.project
+    source = project.load_rules(session.rules_file).source if session.rules_file else ""
+    output.show_message(session, f"Installed {install_hook(project.root, source)}")
 
 
 @cli.command()

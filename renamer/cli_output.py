@@ -10,6 +10,7 @@ from renamer.report.positions import plural
 
 if TYPE_CHECKING:
     from renamer.api import Change
+    from renamer.repo.rebase import Rebase
     from renamer.verify.result import Verification
 
 
@@ -56,12 +57,20 @@ def conclude(
     if refusal:
         session.console.say(["", f"{styled(refusal, 'red', bold=True)} Nothing was changed."], err=True)
     elif session.format != "json":
-        text = verdict.format(totals(change.plan)) if change.plan.changes_anything else _why_nothing(change)
+        text = (
+            verdict.format(totals(change.plan))
+            if change.plan.changes_anything
+            else _why_nothing(session, change)
+        )
+        if facts.get("commit") and not change.plan.changes_anything:
+            text += " Committed the moves."
         session.console.inform(["", styled(text, bold=True)], err=err)
     return 1 if refusal else 0
 
 
-def _why_nothing(change: "Change") -> str:
+def _why_nothing(session: Session, change: "Change") -> str:
+    if session.moved and not change.moved:
+        return "Nothing to change: git has no staged moves."
     if not change.rules.renames:
         return f"Nothing to change: {change.rules.source} has no [[rename]] rule yet."
     return "Nothing refers to the old paths." if change.moved else "Nothing to change."
@@ -102,6 +111,17 @@ def show_message(session: Session, message: str) -> None:
         session.console.json({"message": message})
     else:
         session.console.inform([styled(message)])
+
+
+def show_rebase(session: Session, rebase: "Rebase") -> int:
+    if session.format == "json":
+        session.console.json(rebase._asdict())
+    else:
+        console = session.console
+        console.inform((f"Carrying the branch across {styled(each)}" for each in rebase.crossed), err=True)
+        console.say(map(styled, rebase.settled), err=True)
+        (console.inform if rebase.finished else console.say)([styled(rebase.git_output)], err=True)
+    return 0 if rebase.finished else 1
 
 
 def show_error(session: Session, error: RenamerError) -> int:

@@ -142,6 +142,13 @@ def test_a_branch_without_rules_is_not_blocked(repository):
     commit(repository, {"use.cc": RETIRED}, {})
 
 
+def test_the_hook_keeps_the_rules_file_that_it_was_given(repository):
+    repository.git("mv", "renamer.toml", "kernels/my $rules.toml")
+    repository.renamer("hook", "install")
+    repository.renamer("-C", "kernels", "hook", "install", "-r", "my $rules.toml")
+    assert "use.cc:2:14:" in commit(repository, {"use.cc": RETIRED}, {}, status=1)
+
+
 def test_the_hook_imports_nothing_from_the_repository(repository):
     repository.renamer("hook", "install")
     commit(repository, {"click.py": "raise SystemExit(9)\n"}, {})

@@ -1,13 +1,13 @@
 """`--moved`: repairing what a plain `git mv` broke."""
 
 import os
+import re
 import sys
 
 import pytest
 from repositories import PROJECT, Repository
 
-from renamer.repo.moved import moves_already_made
-from renamer.repo.tree import Tree
+from renamer import Project
 
 FILES = {
     **PROJECT,
@@ -28,7 +28,10 @@ def repository(tmp_path):
 
 
 def rules_of(repository):
-    return {rule["path"]: rule["to"] for rule in moves_already_made(Tree(repository.root))[1]}
+    project = Project(repository.root)
+    return {
+        rule.old: rule.to for rule in project.plan_moved(project.load_rules(required=False)).rules.renames
+    }
 
 
 @pytest.mark.parametrize(
@@ -73,7 +76,7 @@ def test_commit_takes_the_moves_and_undo_stages_them_again(repository):
 
 def test_a_move_that_breaks_nothing_is_still_committed(repository):
     repository.git("mv", "notes.txt", "app/notes.txt")
-    repository.renamer("apply", "--moved", "--commit")
+    assert "Committed" in repository.renamer("apply", "--moved", "--commit")
     assert repository.status() == []
 
 
@@ -103,6 +106,31 @@ def test_a_file_that_was_rewritten_after_its_move(repository, moves, rewritten):
     assert rules_of(repository) == moves
 
 
+def test_a_rewritten_file_that_may_have_moved_is_asked_about(repository):
+    repository.git("mv", "notes.txt", "app/notes.txt")
+    repository.git("mv", "app/config.h", "app/settings.h")
+    repository.write({"app/settings.h": "// nothing like it was\n"})
+    repository.git("add", "-A")
+    refusal = repository.renamer("apply", "--moved", status=1)
+    assert "lib/more.h:2" in refusal
+    repository.renamer(*re.search("`renamer (.*)`", refusal)[1].split())
+    repository.renamer("apply", "--moved")
+    assert '"../app/settings.h"' in repository.read("lib/more.h")
+
+
+def test_a_deleted_file_that_nothing_needs_is_no_move(repository):
+    repository.git("mv", "lib/util.h", "lib/sums.h")
+    repository.git("rm", "-q", "lib/more.h")
+    repository.write({"app/unrelated.h": "int unrelated;\n"})
+    repository.git("add", "-A")
+    assert rules_of(repository) == {"lib/util.h": "lib/sums.h"}
+
+
+def test_a_name_that_no_rule_can_hold(repository):
+    repository.git("mv", "notes.txt", "notes*.txt")
+    assert "notes*.txt: error: its move from notes.txt" in repository.renamer("apply", "--moved", status=1)
+
+
 def test_empty_files_go_with_their_neighbours(repository):
     repository.git("mv", "pkg/a", "pkg/z")
     repository.git("mv", "pkg/b", "pkg/y")
@@ -128,4 +156,14 @@ def test_a_moved_link_is_pointed_at_its_file_again(repository):
 def test_a_copy_is_no_move(repository):
     repository.write({"lib/copy.h": PROJECT["lib/util.h"], "lib/util.h": "changed\n"})
     repository.git("add", "-A")
-    assert "git mv" in repository.renamer("apply", "--moved", status=2)
+    assert "no staged moves" in repository.renamer("apply", "--moved")
+
+
+def test_moves_that_are_not_staged_are_pointed_out(repository):
+    repository.run("mv", "lib/util.h", "lib/sums.h")
+    assert "git add" in repository.renamer("apply", "--moved", status=2)
+    repository.commit({})
+    assert "reset --soft" in repository.renamer("apply", "--moved", status=2)
+    repository.git("reset", "--soft", "HEAD^")
+    repository.renamer("apply", "--moved", "--commit")
+    assert "Nothing to change" in repository.renamer("apply", "--moved", "--commit")

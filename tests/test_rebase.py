@@ -1,5 +1,6 @@
 """Carrying a branch across rename commits."""
 
+import json
 import re
 
 import pytest
@@ -233,6 +234,13 @@ def test_a_branch_with_no_commits_of_its_own(repository):
     rename_upstream(repository)
     assert repository.renamer("rebase", "main", TERM="xterm").startswith("Successfully")
     assert repository.git("rev-parse", "topic") == repository.git("rev-parse", "main")
+
+
+def test_json_and_quiet(repository):
+    rename_upstream(repository)
+    result = json.loads(repository.renamer("rebase", "main", "--format", "json"))
+    assert (result["finished"], len(result["crossed"])) == (True, 1)
+    assert repository.renamer("rebase", "main", "-q") == ""
 
 
 def test_an_unknown_upstream(repository):

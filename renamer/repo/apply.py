@@ -44,11 +44,10 @@ def apply_plan(
                     if plan.moves and in_git(root):
                         Index(root).keep_tracking({move.old: move.new for move in plan.moves})
                 return None
-            from renamer.repo.commit import make_commit, prepare_commit, require_no_hidden_references
+            from renamer.repo.commit import make_commit, prepare_commit
             from renamer.repo.message import commit_message
 
-            record = record._replace(committing=prepare_commit(root, record.originals, moved))
-            require_no_hidden_references(root, plan, moved)
+            record = record._replace(committing=prepare_commit(root, plan, moved))
             message = commit_message(plan, rules, subject, undecided, len(moved))
             with _journaled(root, record):
                 files.write(changes, {})

@@ -29,17 +29,18 @@ from renamer.repo.tree import Tree
 _FIX_UNCOMMITTED = "commit or stash them first, or apply without --commit"
 
 
-def prepare_commit(root: Path, touched: Collection[str], moved: Mapping[str, str]) -> Committing:
+def prepare_commit(root: Path, plan: Plan, moved: Mapping[str, str]) -> Committing:
     """Refuse unless the touched files are as HEAD has them, but for the moves already made."""
     require_git(root, "--commit")
     require_no_operation(root)
     if not (parent := commit_id(root, "HEAD")):
         raise RenamerError("this branch has no commit yet", "commit the files as they are, then rename")
-    paths = sorted({*touched, *moved, *moved.values()})
+    paths = {edit.path for edit in plan.edits}.union(plan.created, moved, moved.values())
+    paths.update(path for move in plan.moves for path in (move.old, move.new))
     with scratch_index(root, parent) as index:
         committed = index.entries()
         moves = relocated(committed, moved)
-        expected = {path: moves.get(path, committed.get(path)) for path in paths}
+        expected = {path: moves.get(path, committed.get(path)) for path in sorted(paths)}
         index.put(expected)  # so that no assume-unchanged mark hides a change
         index.refresh()
         unstaged = {change.path for change in differences(root, "diff-files", env=index.env)}
@@ -53,10 +54,11 @@ def prepare_commit(root: Path, touched: Collection[str], moved: Mapping[str, str
     if dirty:
         cause = f"the rename touches files with uncommitted changes: {', '.join(dirty)}"
         raise RenamerError(cause, _FIX_UNCOMMITTED)
+    _require_no_hidden_references(root, plan, moved)
     return Committing(_branch(root), parent, expected)
 
 
-def require_no_hidden_references(root: Path, plan: Plan, moved: Collection[str]) -> None:
+def _require_no_hidden_references(root: Path, plan: Plan, moved: Collection[str]) -> None:
     """Refuse where uncommitted work has removed an old name, which the commit would then still hold."""
     names = {rename.symbol.name for rename in plan.renames}
     for move in plan.moves:

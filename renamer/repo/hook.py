@@ -1,5 +1,6 @@
 """Installing `check --staged` as a plain git hook."""
 
+import os
 import re
 import shlex
 import sys
@@ -12,18 +13,20 @@ from renamer.repo.plumbing import git_line, require_git
 _SCRIPT = """\
 #!/bin/sh
 # Written by `renamer hook install`.
-[ -f renamer.toml ] || grep -qs 'tool\\.renamer' pyproject.toml || exit 0
 python={python}
-[ -x "$python" ] && exec "$python" -P -m renamer check --staged
-exec renamer check --staged
+rules={rules}
+[ -f "${{rules:-renamer.toml}}" ] || grep -qs 'tool\\.renamer' "${{rules:-pyproject.toml}}" || exit 0
+set -- check --staged ${{rules:+--rules "$rules"}}
+[ -x "$python" ] && exec "$python" -P -m renamer "$@"
+exec renamer "$@"
 """
 
 
-def install_hook(root: Path) -> Path:
+def install_hook(root: Path, rules_file: str = "") -> Path:
     """Write the pre-commit hook where git looks for it, unless another is there."""
     require_git(root, "the hook")
     hook = root / git_line(root, "rev-parse", "--git-path", "hooks/pre-commit")
-    script = _SCRIPT.format(python=shlex.quote(sys.executable))
+    script = _SCRIPT.format(python=shlex.quote(sys.executable), rules=shlex.quote(rules_file))
     try:
         if hook.is_symlink() or (hook.exists() and not _is_ours(hook.read_bytes())):
             fix = (
@@ -31,7 +34,7 @@ def install_hook(root: Path) -> Path:
             )
             raise RenamerError("another hook is already installed", fix, str(hook))
         hook.parent.mkdir(parents=True, exist_ok=True)
-        hook.write_text(script)
+        hook.write_bytes(os.fsencode(script))
         hook.chmod(0o755)
     except OSError as error:
         fix = "check `git config core.hooksPath`, and that folder's permissions"
@@ -40,4 +43,6 @@ def install_hook(root: Path) -> Path:
 
 
 def _is_ours(script: bytes) -> bool:
-    return re.sub(rb"(?m)^python=.*$", b"python={python}", script) == _SCRIPT.encode()
+    return (
+        re.sub(rb"(?m)^(python|rules)=.*$", rb"\1=", script) == _SCRIPT.format(python="", rules="").encode()
+    )

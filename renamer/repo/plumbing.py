@@ -91,6 +91,10 @@ def commit_id(root: Path, revision: str) -> str:
         return ""
 
 
+def message_of(root: Path, commit: str) -> str:
+    return git_line(root, "cat-file", "commit", commit).partition("\n\n")[2]
+
+
 def tree_of(root: Path, commit: str) -> str:
     return git_line(root, "rev-parse", commit + "^{tree}")
 

@@ -6,15 +6,23 @@ these twins in place of the originals, so the rename is on all three sides of ev
 
 import re
 import shlex
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from renamer.model import Plan, RenamerError
 from renamer.repo import journal
 from renamer.repo.message import FORMAT_KEY, Record, read_records
-from renamer.repo.plumbing import commit_id, git_bytes, git_line, require_git, require_no_operation, tree_of
+from renamer.repo.plumbing import (
+    commit_id,
+    git_bytes,
+    git_line,
+    message_of,
+    require_git,
+    require_no_operation,
+    tree_of,
+)
 from renamer.repo.porcelain import run_porcelain
 from renamer.repo.replay import RenameCommit, Replayer
 from renamer.repo.tree import Tree
@@ -27,8 +35,15 @@ _REVERTS = re.compile(
 )
 
 
-def rebase(root: Path, upstream: str, make_plan: Callable[[Tree, Rules], Plan]) -> int:
-    """Rebase the current branch onto `upstream`. Return 1 where git stops at a conflict, else 0."""
+class Rebase(NamedTuple):
+    finished: bool  # false where git refused, or stopped at a conflict
+    crossed: list[str]  # each rename commit's id and subject
+    settled: list[str]  # the branch's undecided occurrences that a commit's `--undecided` answered
+    git_output: str
+
+
+def rebase(root: Path, upstream: str, make_plan: Callable[[Tree, Rules], Plan]) -> Rebase:
+    """Rebase the current branch onto `upstream`."""
     require_git(root, "rebase")
     with journal.locked(root), TemporaryDirectory(prefix="renamer-") as scratch:
         journal.require_settled(root)
@@ -40,17 +55,18 @@ def rebase(root: Path, upstream: str, make_plan: Callable[[Tree, Rules], Plan]) 
         renames = _with_copies(_rename_commits(root, f"HEAD..{onto}"), _rename_commits(root, f"{onto}..HEAD"))
         picks = _commits_to_pick(root, onto)
         arguments, env = ["rebase", onto], {}
+        crossed, settled = [], []
         if renames and picks:
             replayer = Replayer(root, renames, make_plan)
-            for remark in list(replayer.review(onto)):
-                print(remark, file=sys.stderr)
+            for rename, answered in replayer.review(onto):
+                crossed.append(f"{rename.commit[:12]} {rename.subject}")
+                settled += answered
             todo = Path(scratch, "todo")
             todo.write_bytes(b"".join(_pick(root, commit, replayer) for commit in picks) or b"noop\n")
             arguments = ["-c", "rebase.missingCommitsCheck=ignore", "rebase", "-i", "--empty=drop", onto]
             env = {"GIT_SEQUENCE_EDITOR": f"cp {shlex.quote(str(todo))}"}
-        succeeded, said = run_porcelain(root, *arguments, env=env)
-    print(said, file=sys.stderr)
-    return 0 if succeeded else 1
+        finished, said = run_porcelain(root, *arguments, env=env)
+    return Rebase(finished, crossed, settled, said)
 
 
 def _rename_commits(root: Path, revisions: str) -> list[RenameCommit]:
@@ -62,22 +78,18 @@ def _rename_commits(root: Path, revisions: str) -> list[RenameCommit]:
     for commit in listed:
         if commit in reverted:
             continue
-        message = _message(root, commit)
+        message = message_of(root, commit)
         undone = list(_reverted_by(root, message))
         reverted.update(undone)
         # Reverting an earlier revert makes the rename anew.
-        earlier = (_message(root, each) for each in undone if each not in listed)
-        redone = [_message(root, each) for text in earlier for each in _reverted_by(root, text)]
+        earlier = (message_of(root, each) for each in undone if each not in listed)
+        redone = [message_of(root, each) for text in earlier for each in _reverted_by(root, text)]
         subject = message.partition("\n")[0]
         records = [record for text in (*reversed(redone), message) for record in read_records(commit, text)]
         renames[:0] = [
             RenameCommit(commit, subject, _rules(commit, each), each.undecided) for each in records
         ]
     return renames
-
-
-def _message(root: Path, commit: str) -> str:
-    return git_line(root, "cat-file", "commit", commit).partition("\n\n")[2]
 
 
 def _reverted_by(root: Path, message: str) -> Iterator[str]:

@@ -34,6 +34,10 @@ class _Obstacle(NamedTuple):
     identity: tuple[str, str, bytes]  # path, reason and text, which last from one commit to the next
     line: int
 
+    def __str__(self) -> str:
+        path, reason, _ = self.identity
+        return f"{path}:{self.line}: {reason}"
+
 
 class _Step(NamedTuple):
     tree: str
@@ -55,8 +59,11 @@ class Replayer:
         trees = [step.tree for step in self._replay(commit, self._missing_from(commit))]
         return trees[-1] if trees else tree_of(self._root, commit)
 
-    def review(self, onto: str) -> Iterator[str]:
-        """Refuse unless the branch's last commit can be renamed whole. Yield what the user should know."""
+    def review(self, onto: str) -> Iterator[tuple[RenameCommit, list[str]]]:
+        """Refuse unless the branch's last commit can be renamed whole.
+
+        Yield each rename that it lacks, with the branch's own occurrences that its `--undecided` settles.
+        """
         pending = self._missing_from("HEAD")
         for done, tip in enumerate(self._replay("HEAD", pending), 1):
             rename = self._renames[pending[done - 1]]
@@ -68,9 +75,7 @@ class Replayer:
             own = self._not_inherited(tip.undecided, onto, pending[:done])
             if own and not rename.undecided:
                 raise RenamerError(_listing(refusal, own), _FIX_UNDECIDED)
-            yield f"Carrying the branch across {name} {rename.subject}"
-            if own:
-                yield _listing(f"That commit had `--undecided {rename.undecided}`, which also settles:", own)
+            yield rename, [f"{each} (settled by `--undecided {rename.undecided}` in {name})" for each in own]
 
     def _not_inherited(
         self, found: Sequence[_Obstacle], onto: str, renames: Sequence[int]
@@ -140,4 +145,4 @@ def _obstacle(plan: Plan, finding: Finding) -> _Obstacle:
 
 
 def _listing(title: str, obstacles: Sequence[_Obstacle]) -> str:
-    return "\n".join((title, *(f"  {path}:{line}: {reason}" for (path, reason, _), line in obstacles)))
+    return "\n".join((title, *(f"  {each}" for each in obstacles)))

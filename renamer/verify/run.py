@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from renamer.lang.filetypes import is_document, language_of
 from renamer.model import Plan, RenamerError
-from renamer.repo.moved import moves_already_made
+from renamer.repo.moved import put_back
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 from renamer.verify.building import Built, build, judge_steps
@@ -33,7 +33,7 @@ def verify(
     `moved` holds the moves that the user has made with `git mv`; "before" is the tree without them.
     """
     if moved:
-        tree, plan = moves_already_made(tree)[0], with_moves_made(plan, rules, moved)
+        tree, plan = put_back(tree, moved), with_moves_made(plan, rules, moved)
     if not plan.changes_anything:
         return Verification("The rules change nothing, so there is nothing to verify.")
     try:
