@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from renamer.lang.filetypes import is_changelog, is_document, language_of
 from renamer.lang.protocol import Facts, Hit, Sought
-from renamer.lang.python.bindings import Binding
+from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.built import Built
 from renamer.lang.python.doctests import Doctest
 from renamer.lang.python.hits import Reader
 from renamer.lang.python.meaning import Meaning
 from renamer.lang.python.program import Program
 from renamer.lang.python.routes import ENTRY_POINT_FILES, is_entry_point
-from renamer.lang.python.scopes import ScopeKind
+from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.skimming import Skimmer
 from renamer.lang.python.unseen import doubt_about
 from renamer.model import Kind, Occurrence, Place, Role, Symbol
@@ -52,6 +52,7 @@ class _FileBinder:
         self._source = program.source(path)
         self._reader = Reader(program, self._source)
         self._facts = _FileFacts([], [], {}, [])
+        self._families: dict[tuple[Scope, str, Form], tuple[Symbol, ...]] = {}
 
     def bind(self, hits: Sequence[Hit]) -> _FileFacts:
         for hit, meaning in zip(hits, self._meanings(hits), strict=True):
@@ -82,8 +83,12 @@ class _FileBinder:
 
     def _declare(self, binding: Binding, meaning: Meaning) -> Meaning:
         families, facts, symbol = self._program.families, self._facts, meaning.targets[0]
-        if len(family := families.of(binding)) > 1:
+        family = self._families.get(key := (binding.owner, binding.name, binding.form)) or families.of(
+            binding
+        )
+        if len(family) > 1 and key not in self._families:
             facts.families.append(family)
+        self._families[key] = family
         if binding.owner.kind is ScopeKind.CLASS and (protocols := families.by_shape(binding)):
             facts.shapes[symbol] = protocols
         if not any(map(self._program.wanted.includes, family)):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.python.bindings import PARAMETERS, Binding, Form
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.syntax import words
+from renamer.lang.python.syntax import positions, words
 from renamer.lang.python.values import CONSTRUCTORS, Class, Origin, Outside, is_dunder, is_mangled
 from renamer.model import Symbol
 
@@ -30,6 +30,7 @@ class Families:
         relatives: list[Origin] = [binding, *self._in_twin(binding), *_required_by_a_tool(binding)]
         if binding.owner.kind is ScopeKind.CLASS:
             relatives += self._overrides(binding.owner, binding.name)
+            relatives += self._in_borrowers(binding.owner, binding.name)
         elif binding.form is Form.PARAMETER and binding.owner.kind is ScopeKind.FUNCTION:
             relatives += [*self._in_overrides(binding), *self._program.fixtures.relatives(binding)]
         elif binding.form in (Form.FUNCTION, Form.CLASS):
@@ -83,6 +84,18 @@ class Families:
                 yield from renamed
             elif program.libraries.has_member(base.route, name):
                 yield Outside((*base.route, name))
+
+    def _in_borrowers(self, cls: Scope, name: str) -> Iterator[Origin]:
+        """The members that a method uses when another class lends it its `self`, as in `Float.make(self)`."""
+        users = [method.name for method in cls.definitions if f"self.{name}" in cls.source.text(method.node)]
+        sources = self._program.holding(name) if users and not is_mangled(name) else []
+        for source in (source for source in sources if source.spelled(f"{cls.name}.") in source.data):
+            for method in users:
+                for start in positions(source.data, source.spelled(f"{cls.name}.{method}(self")):
+                    site = source.scope.at(start, start + 1)
+                    borrower = site.scope.enclosing(ScopeKind.CLASS)
+                    if borrower and self._program.types.of(site.node, site.scope) == (Class(cls),):
+                        yield from self._program.classes.member(borrower, name)
 
     def _in_overrides(self, parameter: Binding) -> Iterator[Origin]:
         """The parameters of the same name in the methods that a keyword argument may also reach."""
