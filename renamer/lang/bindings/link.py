@@ -23,6 +23,7 @@ _LOOK_UPS = (
     *HOST_LOOK_UPS,
     *(b"clCreateKernel", b"nvrtc", b"ModuleGet", b"LibraryGet"),
     *(b"get_function", b"get_global", b"get_kernel", b"RawKernel", b"RawModule", b"in_dll", b"load_inline"),
+    *(b"name_expressions", b"declare_device", b"cl.Kernel("),
 )
 _OPERATORS_IN_PYTHON = (b"torch.library",)
 _QUOTING_MACROS = (b"PYBIND11_", b"NB_OVERRIDE", b"NB_MODULE", b"TORCH_LIBRARY")

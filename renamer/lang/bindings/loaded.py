@@ -82,6 +82,8 @@ class _Loaded:
                 doubt = 'the C++ function of this name is not seen to be `extern "C"`'
         if found.guess and not self._is_keyword(found) and self._loads_libraries:
             native = [*border.exported(name), *self._in_cdef.get(name, ())]
+            if any(target.scope[:1] == ("pyopencl",) for target in targets):  # a program has its kernels
+                native += border.kernels(name)
             if native and not could_be_english(name) and self._is_member_of_a_library(found):
                 targets = [target for target in targets if not target.outside]
             targets += native
