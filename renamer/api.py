@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.filetypes import language_of
-from renamer.model import Plan, RenamerError
+from renamer.model import Place, Plan, RenamerError
 from renamer.pipeline import Options, make_plan
 from renamer.repo.journal import require_settled
 from renamer.repo.listing import find_root
@@ -104,8 +104,12 @@ class Project:
         """Repair what refers to files already moved with `git mv`. The rules of `settings` are not used."""
         from renamer.repo.moved import plan_moved
 
+        def answer(place: Place) -> str:
+            given = options.answers.get(place)
+            return options.undecided if given is None else "rename" if given else "keep"
+
         tree = self._tree()
-        rules, plan, moved = plan_moved(tree, settings, _planner(options))
+        rules, plan, moved = plan_moved(tree, settings, _planner(options), answer)
         return Change(tree, rules, plan, options.undecided, moved)
 
     def check(

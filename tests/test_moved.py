@@ -126,6 +126,20 @@ def test_a_deleted_file_that_nothing_needs_is_no_move(repository):
     assert rules_of(repository) == {"lib/util.h": "lib/sums.h"}
 
 
+@pytest.mark.parametrize(
+    ("answer", "include"),
+    [(["--undecided", "keep"], "util.h"), (["-i"], "../lib/util.h")],
+    ids=["keep", "ask"],
+)
+def test_a_new_line_that_suits_both_places_is_undecided(repository, answer, include):
+    repository.commit({"app/util.h": "", "lib/only.h": "", "lib/x.cc": "int x;\n"})
+    repository.git("mv", "lib/x.cc", "app/x.cc")
+    repository.write({"app/x.cc": 'int x;\n#include "util.h"\n#include "only.h"\n'})
+    assert "app/x.cc:2:" in repository.renamer("apply", "--moved", status=1)
+    repository.renamer("apply", "--moved", *answer, stdin=b"r\n")
+    assert repository.read("app/x.cc") == f'int x;\n#include "{include}"\n#include "../lib/only.h"\n'
+
+
 def test_a_name_that_no_rule_can_hold(repository):
     repository.git("mv", "notes.txt", "notes*.txt")
     assert "notes*.txt: error: its move from notes.txt" in repository.renamer("apply", "--moved", status=1)

@@ -5,17 +5,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from renamer.model import Edit, EditKind, Finding, Place, Plan, RenamerError
-from renamer.repo.answers import line_of
+from renamer.model import Edit, Finding, Place, Plan, RenamerError
 from renamer.repo.message import FORMAT_KEY
-from renamer.repo.plumbing import (
-    commit_id,
-    differences,
-    head_or_empty_tree,
-    message_of,
-    read_entries,
-    tree_entries,
+from renamer.repo.moved_edits import (
+    REFERENCES,
+    committed_versions,
+    with_new_lines_doubted,
+    without_repairs_made,
 )
+from renamer.repo.plumbing import commit_id, differences, message_of
 from renamer.repo.staged_moves import by_folder, staged_moves
 from renamer.repo.tree import Tree
 from renamer.rules.loader import with_renames
@@ -25,19 +23,27 @@ _Located = TypeVar("_Located", Edit, Finding, Place)
 
 
 def plan_moved(
-    tree: Tree, settings: Rules, make_plan: Callable[[Tree, Rules], Plan]
+    tree: Tree, settings: Rules, make_plan: Callable[[Tree, Rules], Plan], answer: Callable[[Place], str]
 ) -> tuple[Rules, Plan, dict[str, str]]:
-    """`path` rules for the staged moves, the plan that repairs the tree after them, and those moves."""
+    """`path` rules for the staged moves, the plan that repairs the tree after them, and those moves.
+
+    `answer` gives the user's word on an undecided occurrence: "rename", "keep" or "".
+    """
     made, doubtful = staged_moves(tree)
     _require_no_doubt(tree, settings, doubtful, make_plan)
     if not made:
         _require_no_unstaged_moves(tree.root)
     _require_followed(made, {old: new for old, new in made.items() if _can_be_a_rule(old, new)})
     before = put_back(tree, made)
-    rules = _path_rules(settings, by_folder(before, made))
-    plan = _without_repairs_made(make_plan(before, rules), tree, made, lambda other: make_plan(other, rules))
+    moves = by_folder(before, made)
+    rules = _path_rules(settings, moves)
+    plan = make_plan(before, rules)
     if not plan.conflicts:
         _require_followed(made, {move.old: move.new for move in plan.moves})
+    if committed := committed_versions(tree.root, plan, made):
+        plan = without_repairs_made(plan, committed, make_plan(put_back(tree, made, committed), rules))
+        backwards = make_plan(tree, _path_rules(settings, {new: old for old, new in moves.items()}))
+        plan = with_new_lines_doubted(plan, committed, backwards, answer)
     return rules, _after_moves(plan, made), made
 
 
@@ -72,7 +78,7 @@ def _require_no_doubt(
         return
     plan = make_plan(tree, _path_rules(settings, moves))
     for edit in plan.edits:
-        if edit.kind in (EditKind.INCLUDE, EditKind.IMPORT, EditKind.BUILD, EditKind.LINK):
+        if edit.kind in REFERENCES:
             old, new = list(moves.items())[edit.rule]
             cause = (
                 f"refers to {old}, which git takes for deleted: it is too unlike {new} to have moved there"
@@ -114,42 +120,4 @@ def _after_moves(plan: Plan, made: Mapping[str, str]) -> Plan:
         undecided=findings(plan.undecided),
         conflicts=findings(plan.conflicts),
         sources={made.get(path, path): data for path, data in plan.sources.items()},
-    )
-
-
-def _without_repairs_made(
-    plan: Plan, tree: Tree, made: Mapping[str, str], replan: Callable[[Tree], Plan]
-) -> Plan:
-    """Spare the lines of moved files that already suit the new place: `../x.h` must not climb twice.
-
-    They are the lines that the same rules produce from the files as HEAD has them.
-    """
-    entries = tree_entries(tree.root, head_or_empty_tree(tree.root))
-    committed = read_entries(tree.root, {old: entries[old] for old in made if old in plan.sources})
-    changed = {
-        old: data
-        for old, data in committed.items()
-        if data and data.splitlines() != plan.sources[old].splitlines()
-    }
-    if not changed:
-        return plan
-    repaired = {
-        path: set(data.splitlines()).difference(changed[path].splitlines())
-        for path, data in replan(put_back(tree, made, changed)).edited_contents().items()
-        if path in changed
-    }
-
-    def still_due(items: tuple[_Located, ...]) -> tuple[_Located, ...]:
-        return tuple(
-            item
-            for item in items
-            if item.path not in repaired
-            or line_of(plan.sources[item.path], item.start)[0] not in repaired[item.path]
-        )
-
-    return plan._replace(
-        edits=still_due(plan.edits),
-        left=still_due(plan.left),
-        undecided=still_due(plan.undecided),
-        conflicts=still_due(plan.conflicts),
     )
