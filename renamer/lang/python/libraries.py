@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from renamer.lang.filetypes import is_document, language_of
 from renamer.lang.python import environment
+from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope
 from renamer.lang.python.syntax import words
@@ -27,6 +28,7 @@ _TYPING_HOMES = {
     "builtins": ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type"),
     "collections": ("Deque", "DefaultDict"),
 }
+_A_CALL_ALONE = ["attribute", "call", "expression_statement"]
 _SETTINGS = ("renamer.toml", "pyproject.toml")
 _WITHOUT_MEMBERS = ("Generic", "Protocol", "Any")
 _COMPILED = words("""
@@ -203,10 +205,27 @@ class Libraries:
         """The modules without source in the repository that a file imports."""
         if source not in self._imports:
             scopes = dict.fromkeys(site.scope for site in source.statements(b"import"))
-            imports = (binding for scope in scopes for binding in scope.written.imports)
+            imports = (
+                binding for scope in scopes for binding in scope.written.imports if not _only_runs_it(binding)
+            )
             routes = (route for binding in imports for route in self._program.imports.without_source(binding))
             self._imports[source] = list(dict.fromkeys(routes))
         return self._imports[source]
+
+
+def _only_runs_it(imported: Binding) -> bool:
+    """Whether an import serves only to start the file as a script, as in `import nose; nose.runmodule()`."""
+    source, name = imported.scope.source, imported.scope.source.spelled(imported.name)
+    guard = source.data.rfind(b"\nif __name__ ==", 0, imported.effect)
+    if (
+        guard < 0
+        or imported.scope is not source.scope
+        or imported.block[0] < guard
+        or imported.form is Form.STAR
+    ):
+        return False
+    uses = (site for site in source.sites(name) if site.node != imported.node)
+    return all([node.type for node in site.parents[:3]] == _A_CALL_ALONE for site in uses)
 
 
 def _runtime_route(route: Route) -> Route:
