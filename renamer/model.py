@@ -205,7 +205,8 @@ def by_path(edits: Iterable[Edit]) -> dict[str, list[Edit]]:
 
 def splice(data: bytes, edits: Iterable[Edit]) -> bytes:
     """Apply one file's sorted edits."""
-    pieces, done = [], 0
+    pieces: list[bytes] = []
+    done = 0
     for edit in edits:
         pieces += data[done : edit.start], edit.new
         done = edit.end

@@ -61,14 +61,15 @@ def _pattern_spellings(code: Codebase, rule: Rule, only: Collection[str] | None)
 
 
 def _declared_names(code: Codebase, rule: Rule, paths: Sequence[str]) -> set[str]:
+    from renamer.lang.bindings.declared import declared_at_the_border
+
     named = parse_symbol(rule.old)
+    chosen = [
+        path for path in paths if language_of(path) and rule.chooses(path) and path not in code.rules.exclude
+    ]
     names: set[str] = set()
     for language in [named.language] if named.language else LANGUAGES:
-        chosen = [
-            path
-            for path in paths
-            if language_of(path) == language and rule.chooses(path) and path not in code.rules.exclude
-        ]
-        if chosen:
-            names |= code[language].declared_names(chosen, named.qualifier)
+        if own := [path for path in chosen if language_of(path) == language]:
+            names |= code[language].declared_names(own, named.qualifier)
+        names.update(declared_at_the_border(code.tree, chosen, language))
     return names

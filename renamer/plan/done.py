@@ -98,6 +98,9 @@ def _judge(
         live = [symbol for symbol in was.targets if symbol not in overriding and _is_live(today, symbol)]
         edit = respell(was, goal.new, goal.rule)
         proven = bool(was.guess) and not found.guess  # its receiver's type has the new name, not the old
+        # Python takes whatever compiled code lacks for a library's.
+        is_compiled = {index.code.language_of(place.path) for place in goal.declarations} & {"cpp", "cython"}
+        proven |= bool(is_compiled) and not found.guess and index.code.language_of(was.path) == "python"
         is_library = bool(found.guess) and any(symbol.outside for symbol in was.targets)
         if (proven or not (live or is_library)) and not found.doubt:
             proposal.edits.append(edit)

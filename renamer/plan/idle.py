@@ -38,9 +38,28 @@ def why_idle(
         return "every file that it matches has its new name, or is excluded"
     if rule.kind is RuleKind.STRING:
         return "no literal that it applies to has the old value"
+    if strict and rule.kind is RuleKind.SYMBOL and parse_symbol(rule.old).is_pattern:
+        _require_scope(code, rule)
     if rule.kind is RuleKind.WORDS or parse_symbol(rule.old).is_pattern:
         return "every name that it applies to has its new form, or is not the repository's"
     return _why_symbol_is_idle(code, rule, spared, strict)
+
+
+def _require_scope(code: Codebase, rule: Rule) -> None:
+    """A pattern cannot list the scopes that it missed, but a scope that nothing spells is mistyped."""
+    for part in parse_symbol(rule.old).qualifier:
+        is_spelled = any(part in path for path in code.tree.paths) or code.spelled([part])
+        is_renamed = any(
+            holds_words(other.old, part) if other.kind is RuleKind.WORDS else part in other.old
+            for other in code.rules.renames
+            if other is not rule
+        )
+        if not (is_spelled or is_renamed):
+            nearest = _nearest(code, rule._replace(old=part))
+            fix = f"did you mean `{nearest}`?" if nearest else "check the spelling"
+            raise RenamerError(
+                f"`{rule.old}` names no scope: `{part}` occurs nowhere", fix, rule.source, rule.line, 2
+            )
 
 
 def _why_symbol_is_idle(code: Codebase, rule: Rule, spared: Mapping[Symbol, str], strict: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from renamer.lang.lines import line_end, line_start
 from renamer.lang.protocol import Facts, Sought
 from renamer.lang.table import Codebase
 from renamer.model import Occurrence, Role, Symbol
@@ -12,8 +13,7 @@ CODE_ROLES = (Role.DECLARATION, Role.USE)
 
 def is_kept(data: bytes, offset: int) -> bool:
     """Whether a comment asks to leave this line alone."""
-    end = data.find(b"\n", offset)
-    return data.find(KEEP, data.rfind(b"\n", 0, offset) + 1, len(data) if end < 0 else end) >= 0
+    return data.find(KEEP, line_start(data, offset), line_end(data, offset)) >= 0
 
 
 class Index:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from renamer.lang.lines import line_start
 from renamer.lang.table import LANGUAGES, Codebase
 from renamer.model import Edit, EditKind, by_path
 from renamer.plan.assembly import Spans
@@ -51,7 +52,7 @@ class _File:
         for edit in edits:
             if edit.kind in _LAID_OUT and len(edit.new) != edit.end - edit.start and b"\n" not in edit.new:
                 if edit.start > end:
-                    start, end = self.data.rfind(b"\n", 0, edit.start) + 1, self._line_end(edit.start)
+                    start, end = line_start(self.data, edit.start), self._line_end(edit.start)
                 if edit.end <= end <= start + _LONGEST_LINE:
                     self.lines.setdefault(start, []).append(edit)
 

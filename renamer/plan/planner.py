@@ -33,7 +33,8 @@ class Planner:
             named = (rule for rule in self.rules.renames if rule.kind is not RuleKind.PATH)
             needles = {needle for rule in named for needle in old_needles(rule) or ()}
             if any(rule.kind in (RuleKind.SYMBOL, RuleKind.WORDS) for rule in self.rules.renames):
-                needles.add(b"##")  # C++ asks which macros paste names together
+                # C++ asks which macros paste names together, and which files look one up at run time.
+                needles |= {b"##", b"dlsym", b"GetProcAddress"}
             symbols = (rule for rule in self.rules.renames if rule.kind is RuleKind.SYMBOL)
             self.tree.holding(
                 needles | {rule.to.encode() for rule in symbols if rule.to and "*" not in rule.to}

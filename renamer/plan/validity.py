@@ -12,15 +12,21 @@ from renamer.repo.search import searchable
 
 def invalid_names(code: Codebase, renames: Iterable[Rename], edits: Sequence[Edit]) -> Iterator[Finding]:
     """One refusal for each new name and each language that it touches and is no name in."""
-    olds = {(rename.new.encode(), rename.rule): rename.symbol.name for rename in renames}
+    olds, hosted = {}, set()
+    for rename in renames:
+        olds[rename.new.encode(), rename.rule] = rename.symbol.name
+        if rename.symbol.language == "cpp":  # a Python file declares one only in source held in a string
+            hosted |= {(rename.new.encode(), rename.rule, place.path) for place in rename.declarations}
     seen = set()
     for edit in edits:
         key = edit.new, edit.rule, edit.path
         if key in seen or edit.kind is not EditKind.CODE:
             continue
         seen.add(key)
-        language = code.language_of(edit.path).replace("cython", "python")
-        if language in LANGUAGES and (edit.new, edit.rule, language) not in seen:
+        languages = {code.language_of(edit.path).replace("cython", "python"), "cpp" if key in hosted else ""}
+        for language in sorted(languages & LANGUAGES.keys()):
+            if (edit.new, edit.rule, language) in seen:
+                continue
             seen.add((edit.new, edit.rule, language))
             if why := code[language].why_invalid(edit.new.decode()):
                 fix = f"choose another name at {code.rules.renames[edit.rule].origin}"

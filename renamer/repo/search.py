@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-_FEW_NEEDLES = 8
+_FEW_NEEDLES = 12
 _MANY_NEEDLES = 100
 
 

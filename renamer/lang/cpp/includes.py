@@ -12,6 +12,7 @@ from renamer.lang.cpp.include_dirs import SearchPath, compiled_search_paths, dec
 from renamer.lang.cpp.include_system import is_installed_header, is_standard_header
 from renamer.lang.cpp.lexer import RegionKind, regions
 from renamer.lang.layout import UNKNOWN_FOLDER, Layout, ancestors, folder_of, is_within, joined, name_of
+from renamer.lang.lines import line_before
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 
@@ -61,7 +62,7 @@ def written_includes(data: bytes, start: int = 0, end: int = sys.maxsize) -> lis
 
 def is_live(data: bytes, include: Include) -> bool:
     """Whether the preprocessor sees it in a C++ file."""
-    line = data[data.rfind(b"\n", 0, include.start) + 1 : include.start]
+    line = line_before(data, include.start)
     opened = data.rfind(b"/*", 0, include.start) > data.rfind(b"*/", 0, include.start)
     if line.startswith(b"#") and b"//" not in line and not opened and data.find(b'R"', 0, include.start) < 0:
         return True

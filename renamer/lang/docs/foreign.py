@@ -4,6 +4,7 @@ from codecs import BOM_UTF8
 
 from renamer.lang.cpp.words import word_set
 from renamer.lang.filetypes import suffix
+from renamer.lang.lines import line_before
 
 _CODE = word_set(
     """
@@ -27,7 +28,7 @@ def may_hold_entry_points(path: str) -> bool:
 
 
 def _line_before(data: bytes, offset: int) -> bytes:
-    return data[data.rfind(b"\n", 0, offset) + 1 : offset].removeprefix(BOM_UTF8)
+    return line_before(data, offset).removeprefix(BOM_UTF8)
 
 
 def in_hash_comment(data: bytes, offset: int) -> bool:

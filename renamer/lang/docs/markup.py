@@ -5,6 +5,8 @@ from bisect import bisect_right
 from codecs import BOM_UTF8
 from functools import cached_property
 
+from renamer.lang.lines import line_start
+
 _FENCE = rb"(?m)^[ \t>*/!#]*(```+|~~~+)[^`\n]*\n(?s:(.*?))(?:^[ \t>*/!#]*\1|\Z)"
 _DOXYGEN = rb"(?s)([@\\]code\b|<pre\b|<code\b)(.*?)(?:[@\\]endcode|</pre>|</code>|\Z)"
 _LITERAL_BLOCK = (
@@ -35,7 +37,7 @@ class Markup:
     def in_foreign_block(self, offset: int) -> bool:
         """Whether the block here says that it is in another language: a shell session, YAML, R."""
         start = self._block_start(offset) or 0
-        opening = self.data[self.data.rfind(b"\n", 0, max(start - 1, 0)) + 1 : start]
+        opening = self.data[line_start(self.data, max(start - 1, 0)) : start]
         language = re.search(_BLOCK_LANGUAGE, opening)
         return language is not None and not re.fullmatch(_OWN_LANGUAGES, language[1])
 
