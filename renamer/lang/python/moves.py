@@ -17,6 +17,7 @@ from renamer.lang.python.move_imports import follow_imports
 from renamer.lang.python.move_map import Relocation
 from renamer.lang.python.move_mentions import follow_mentions
 from renamer.lang.python.move_namesakes import Namesakes
+from renamer.lang.python.move_packaging import no_longer_installed
 from renamer.lang.python.move_retired import vacated_modules
 from renamer.lang.python.move_text import Word
 from renamer.lang.python.move_uses import follow_uses
@@ -47,6 +48,7 @@ def follow_moves(python: Python, moves: Moves, edits: Sequence[Edit]) -> Proposa
         proposal.extend(file.proposal)
     proposal.conflicts.extend(conflicts(python, relocation, files, edits))
     proposal.undecided.extend(new_cycles(relocation, files))
+    proposal.undecided.extend(no_longer_installed(relocation))
     return proposal
 
 
