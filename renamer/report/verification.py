@@ -62,7 +62,7 @@ def _describe(check: Check) -> Iterator[str]:
     if hidden := len(check.functions[_SHOWN:]) + len(check.problems[_SHOWN:]):
         yield f"      and {hidden} more"
     if check.output and not check.problems:
-        yield indent(check.output, "      | ", lambda _: True)
+        yield indent(check.output.lstrip("\n"), "      | ", lambda _: True)
 
 
 def _totals(verification: Verification) -> Iterator[str]:

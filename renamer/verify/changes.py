@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from renamer.lang.filetypes import language_of
 from renamer.lang.layout import ancestors
+from renamer.lang.lines import line_number
 from renamer.model import Edit, EditKind, Move, Plan, by_path, splice
 from renamer.rules.rule import Rules
 
@@ -24,6 +25,11 @@ class Changes(NamedTuple):
     def paths(self) -> set[str]:
         """Every path that appears, changes or goes."""
         return {*self.moves, *self.moves.values(), *self.contents}
+
+
+def changed_paths(plan: Plan) -> set[str]:
+    """The old paths of the files that are edited or moved."""
+    return {move.old for move in plan.moves} | {edit.path for edit in plan.edits}
 
 
 def changes_of(plan: Plan, leaving_out: EditKind | None = None) -> Changes:
@@ -65,6 +71,6 @@ def _line_directives(source: bytes, edits: Sequence[Edit]) -> list[Edit]:
     directives = []
     for start in sorted(starts):
         if not any(edit.start < start < edit.end for edit in edits):
-            line = b"#line %d\n" % (source.count(b"\n", 0, start) + 1)
+            line = b"#line %d\n" % line_number(source, start)
             directives.append(shifting[0]._replace(start=start, end=start, new=line))
     return directives

@@ -24,14 +24,8 @@ except OSError as error:
     sys.exit(str(error))
 os._exit(0)
 """
-_LOAD_SECONDS = 120
-_FIND_GPU = """
-import ctypes
-driver, name = ctypes.CDLL("libcuda.so.1"), ctypes.create_string_buffer(256)
-if driver.cuInit(0) == 0 and driver.cuDeviceGetName(name, len(name), 0) == 0:
-    print(name.value.decode())
-"""
-_PYTHON = (sys.executable, "-I", "-S", "-c")
+LOAD_SECONDS = 120
+PYTHON = (sys.executable, "-I", "-S", "-c")
 
 
 class Loaded(NamedTuple):
@@ -52,7 +46,7 @@ def load(library: Path, neighbours: Sequence[Path], processes: Processes) -> Loa
     environment = {"LD_LIBRARY_PATH": os.pathsep.join(dict.fromkeys(filter(None, folders)))}
     initialisers = _initialisers(library, processes)
     try:
-        done = processes.run([*_PYTHON, _LOAD, str(library)], library.parent, environment, _LOAD_SECONDS)
+        done = processes.run([*PYTHON, _LOAD, str(library)], library.parent, environment, LOAD_SECONDS)
     except TimeLimitError as error:
         return Loaded(f"loading {error}", "", initialisers)
     return Loaded(_failure(done), done.output, initialisers)
@@ -131,9 +125,3 @@ def _reordered(before: Sequence[str], after: Sequence[str], moves: Mapping[str, 
 
 def _listed(moves: Mapping[str, str]) -> str:
     return ", ".join(f"{old} -> {new}" for old, new in moves.items())
-
-
-def find_gpu(processes: Processes) -> str:
-    """The name of the first CUDA device, or ""."""
-    done = processes.run([*_PYTHON, _FIND_GPU], "/", timeout=_LOAD_SECONDS)
-    return "" if done.status else done.output.strip()

@@ -15,6 +15,7 @@ from renamer.lang.layout import folder_of, name_of
 from renamer.model import Plan
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules, VerifySettings
+from renamer.verify.changes import changed_paths
 from renamer.verify.reach import is_includable
 from renamer.verify.scratch import Scratch, Side, walk
 from renamer.verify.toolchain import launches_nvcc, which, write_shims
@@ -186,7 +187,7 @@ class Direct(Method):
         tree, plan = self.job.tree, self.job.plan
         includes = Includes(tree, self.job.rules)
         reached = sorted(path for path in self.job.reached if path in tree and language_of(path) == "cpp")
-        changed = {move.old for move in plan.moves} | {edit.path for edit in plan.edits}
+        changed = changed_paths(plan)
         sources = [path for path in reached if suffix(path) in CPP_SOURCES]
         units, covered = [], set[str]()
         for path in sources + [path for path in reached if path in changed]:

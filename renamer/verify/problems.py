@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from renamer.lang.layout import name_of
+from renamer.lang.lines import line_number
 from renamer.model import Plan, by_path
 from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
@@ -74,9 +75,7 @@ class Blame:
         yield from (move.rule for move in self._plan.moves if {name_of(move.old), name_of(move.new)} & files)
         yield from (rename.rule for rename in self._plan.renames if {rename.symbol.name, rename.new} & words)
         edits = self._edits.get(path, ())
-        yield from (
-            edit.rule for edit in edits if self._plan.sources[path].count(b"\n", 0, edit.start) + 1 == line
-        )
+        yield from (edit.rule for edit in edits if line_number(self._plan.sources[path], edit.start) == line)
         acting = {edit.rule for edit in self._plan.edits} | {move.rule for move in self._plan.moves}
         if len(acting) == 1:
             yield from acting

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from renamer.lang.filetypes import language_of
 from renamer.lang.layout import folder_of, joined, name_of
-from renamer.lang.python.modules import Module, Modules
+from renamer.lang.python.modules import Module, Modules, stem_of
 from renamer.model import Plan
 from renamer.repo.tree import Tree
-from renamer.verify.changes import Changes
+from renamer.verify.changes import Changes, changed_paths
 from renamer.verify.problems import Blame
 from renamer.verify.result import Check, Outcome
 from renamer.verify.spellings import Spellings
@@ -97,7 +97,7 @@ def _module_names(module: ast.Module) -> Iterator[str]:
 
 def check_python(tree: Tree, plan: Plan, changes: Changes, spellings: Spellings, blame: Blame) -> list[Check]:
     """Each changed file; and each other file whose import the rename breaks."""
-    changed = {move.old for move in plan.moves} | {edit.path for edit in plan.edits}
+    changed = changed_paths(plan)
     paths = [path for path in sorted(changed | _importers(tree, plan)) if _is_python(tree, path)]
     if not paths:
         return []
@@ -117,10 +117,7 @@ def _is_python(tree: Tree, path: str) -> bool:
 def _importers(tree: Tree, plan: Plan) -> set[str]:
     """At least the files that import a renamed name or a moved module."""
     names = {rename.symbol.name for rename in plan.renames if rename.symbol.language == "python"}
-    for move in plan.moves:
-        if language_of(move.old) == "python":
-            stem = name_of(move.old).partition(".")[0]
-            names.add(name_of(folder_of(move.old)) if stem == "__init__" else stem)
+    names |= {name_of(stem_of(move.old)) for move in plan.moves if language_of(move.old) == "python"}
     sources = (path for path in tree.paths if language_of(path) == "python")
     return set(tree.holding([name.encode(errors="surrogateescape") for name in names if name], sources))
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Outcome(StrEnum):
+    """From best to worst."""
+
     IDENTICAL = "identical"
     EXPECTED_TEXT = "expected text"  # the same code, but for text that a rename must change
     PASSED = "passed"  # for what has no generated code to compare

@@ -10,7 +10,8 @@ from renamer.repo.tree import Tree
 from renamer.rules.rule import Rules
 from renamer.verify.building import Built, build, judge_steps
 from renamer.verify.changes import Changes, changes_of, with_moves_made
-from renamer.verify.loading import check_libraries, find_gpu
+from renamer.verify.gpu import find_gpu
+from renamer.verify.loading import check_libraries
 from renamer.verify.methods import CMake, Direct, Job, Method, choose_method
 from renamer.verify.problems import Blame
 from renamer.verify.processes import Processes, TimeLimitError, terminations_interrupt

@@ -1,15 +1,16 @@
 """The verdict on each translation unit that the rename reaches."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from renamer.lang.filetypes import CPP_SOURCES, suffix
 from renamer.lang.layout import name_of
 from renamer.model import EditKind
 from renamer.verify.building import Built
-from renamer.verify.changes import changes_of
+from renamer.verify.changes import changed_paths, changes_of
 from renamer.verify.compare import compare, lost_definitions
 from renamer.verify.compiling import Compiled, Compiler
 from renamer.verify.listing import Listing
@@ -49,9 +50,8 @@ class SameCode:
 
     def check(self, before: Built, after: Built, linked: bool) -> Compared:
         pairs, checks = self._paired(before.units, after.units)
-        unreached = len(pairs)
+        compiled = {pair.path for pair in pairs}
         pairs = self._reached(pairs, before, after)
-        unreached -= len(pairs)
         missing = {pair.before.compiler for pair in pairs if not self._compiler.program(pair.before)}
         checks += (
             Check(pair.path, Outcome.NOT_CHECKED, f"{pair.before.compiler} was not found")
@@ -73,7 +73,9 @@ class SameCode:
         if not linked and not any(check.outcome is Outcome.FAILED for check in checks):
             steps += self._link(olds, news)
         checks += self._without_command(before.units)
-        return Compared(sorted(checks), steps, unreached, sum(old.reused for old in olds.values()))
+        unreached = compiled - {check.subject for check in checks}
+        reused = {pair.path for pair, old in olds.items() if old.reused}
+        return Compared(_one_for_each_file(checks), steps, len(unreached), len(reused))
 
     def _path(self, file: str) -> str:
         return file.removeprefix(os.path.join(self._job.scratch.root, ""))
@@ -171,10 +173,28 @@ class SameCode:
 
     def _without_command(self, units: Sequence[Unit]) -> Iterator[Check]:
         known = {self._path(unit.file) for unit in units}
-        changed = {*self._moves, *(edit.path for edit in self._job.plan.edits)}
-        for path in changed - known if units else ():
+        for path in changed_paths(self._job.plan) - known if units else ():
             if suffix(path) in CPP_SOURCES:
                 yield Check(path, Outcome.NOT_CHECKED, "the build has no command that compiles it")
+
+
+def _one_for_each_file(checks: Iterable[Check]) -> list[Check]:
+    return [_merged(list(group)) for _, group in groupby(sorted(checks), key=lambda check: check.subject)]
+
+
+def _merged(verdicts: Sequence[Check]) -> Check:
+    """A file that several targets compile gets the worst verdict of those that could be checked."""
+    checked = [check for check in verdicts if check.outcome is not Outcome.NOT_CHECKED]
+    worst = max((check.outcome for check in checked or verdicts), key=list(Outcome).index)
+    alike = [check for check in verdicts if check.outcome is worst]
+    details = [check.detail for check in alike if check.detail]
+    if checked:
+        details += (f"in another target, {check.detail}" for check in verdicts if check not in checked)
+    return alike[0]._replace(
+        detail="; ".join(dict.fromkeys(details)),
+        functions=tuple(dict.fromkeys(name for check in alike for name in check.functions)),
+        problems=tuple(dict.fromkeys(problem for check in alike for problem in check.problems)),
+    )
 
 
 def _missing_compiler(compiler: str) -> Check:

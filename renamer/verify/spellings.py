@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from renamer.lang.layout import name_of
+from renamer.lang.layout import folder_of, name_of
 from renamer.model import EditKind, Plan
 
 _WORD = re.compile(r"[\w$]+")
@@ -74,5 +74,5 @@ def _path_pairs(plan: Plan) -> Iterator[tuple[str, str]]:
     """Files' names, and whole paths where the folder changes."""
     for old, new, _ in plan.moves:
         yield name_of(old), name_of(new)
-        if os.path.dirname(old) != os.path.dirname(new):
+        if folder_of(old) != folder_of(new):
             yield old, new

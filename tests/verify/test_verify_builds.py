@@ -209,6 +209,28 @@ def test_cmake_generates_headers_and_compiles_only_what_is_reached(sample):
 
 
 @needs("cmake")
+def test_a_file_that_several_targets_compile_is_listed_once_with_its_worst_verdict(sample):
+    listed = """
+        add_library(plain OBJECT src/area.cc src/other.cc src/limit.cc)
+        add_library(capped OBJECT src/area.cc src/other.cc src/limit.cc)
+        target_compile_definitions(capped PRIVATE CAPPED)
+        add_library(broken OBJECT src/area.cc)
+        target_compile_options(broken PRIVATE -include absent.h)
+    """
+    limit = "int side = 1;\n#ifdef CAPPED\nint most(int edge) { return side + edge; }\n#endif\n"
+    sample.write(SOURCES | {"CMakeLists.txt": CMAKE + listed, "src/limit.cc": limit})
+
+    found = sample.verify({"side": "edge"})
+
+    assert [check[:2] for check in found.units] == [
+        ("src/area.cc", "identical"),
+        ("src/limit.cc", "different"),
+    ]
+    assert found.units[0].detail.startswith("in another target, it did not compile before the rename")
+    assert found.unreached == 1
+
+
+@needs("cmake")
 def test_a_source_that_cmake_misses_is_traced_to_its_line(sample):
     sample.write(SOURCES | {"CMakeLists.txt": CMAKE + "add_library(p src/area.cc src/other.cc)\n"})
 
