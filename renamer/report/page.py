@@ -67,7 +67,7 @@ def render_page(plan: Plan, rules: Rules, title: str, verification: "Verificatio
         shapes=fold(plan),
         conflicts=_groups(locator, ([conflict] for conflict in plan.conflicts)),
         undecided=_groups(locator, by_reason(plan.undecided)),
-        left=_groups(locator, left_groups(plan)),
+        left=_groups(locator, left_groups(plan.left)),
         verification=verification,
         verification_text=render(verification) if verification else "",
         word_diff=word_diff,

@@ -93,18 +93,21 @@ def _counts(kinds: Counter[EditKind], moves: Sequence[Move]) -> str:
     return "; ".join(parts)
 
 
-def left_groups(plan: Plan) -> list[list[Finding]]:
+def left_groups(left: Sequence[Finding]) -> list[list[Finding]]:
     """By reason, largest first, after the strings that equal an old name: those may be names in disguise."""
-    return sorted(by_reason(plan.left), key=lambda group: (group[0].code != "equal-string", -len(group)))
+    return sorted(by_reason(left), key=lambda group: (group[0].code != "equal-string", -len(group)))
 
 
 def _left_lines(plan: Plan, verbose: bool) -> Iterator[str]:
     if not plan.left:
         return
     locator = Locator(plan.sources)
-    groups = left_groups(plan)
+    # Rules that are done stay in the file, and what they leave would crowd out the rule at work.
+    idle = plan.notes if plan.changes_anything and not verbose else {}
+    current = [found for found in plan.left if found.rule not in idle or found.code == "equal-string"]
+    groups = left_groups(current)
     shown = groups if verbose or len(groups) <= REASONS_SHOWN else groups[: REASONS_SHOWN - 1]
-    width = len(f"{max(map(len, groups)):,}")
+    width = len(f"{max(map(len, groups), default=0):,}")
     yield ""
     yield styled(f"Left as they are: {len(plan.left):,}", bold=True)
     for group in shown:
@@ -121,3 +124,5 @@ def _left_lines(plan: Plan, verbose: bool) -> Iterator[str]:
         yield styled(
             f"  and {count:,} for {plural(len(hidden), 'other reason')}; -v lists them all", dim=True
         )
+    if earlier := len(plan.left) - len(current):
+        yield styled(f"  {earlier:,} by rules with nothing to change; -v lists them", dim=True)
