@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import tomlkit
 
+from renamer.lang.cpp.compile_database import find_database
 from renamer.lang.filetypes import language_of
 from renamer.lang.layout import ancestors, folder_of, name_of
 from renamer.plan.moves_names import in_case, is_looked_for
@@ -120,14 +121,17 @@ def _exclude_lines(vendored: Sequence[str], own: Sequence[str]) -> Iterator[str]
 
 def _verify_lines(tree: Tree, own: Sequence[str]) -> Iterator[str]:
     languages = Counter(map(language_of, own))
+    mostly_python = languages["python"] > languages["cpp"]
     build_file = next((name for name in _BUILDS if name in tree), None)
     yield "# With this table, `apply` builds before and after in a scratch copy (--no-verify skips that)."
     yield "[verify]"
-    if any((tree.root / folder / "compile_commands.json").is_file() for folder in ("", "build")):
+    if find_database(tree.root):
         yield "# Uses compile_commands.json, and compares the generated code."
     elif "CMakeLists.txt" in tree:
         yield "# Uses CMakeLists.txt, and compares the generated code."
         yield '# cmake-args = ["-DBUILD_TESTING=ON"]'
+        if not mostly_python:
+            yield '# test = "ctest --test-dir build --output-on-failure"'
     elif languages["cpp"] and build_file:
         build, test = _BUILDS[build_file]
         yield f"build = {_quoted(build)}  # from {build_file}"
@@ -136,7 +140,7 @@ def _verify_lines(tree: Tree, own: Sequence[str]) -> Iterator[str]:
     elif languages["cpp"]:
         yield "# No build was found, so the affected files are compiled one by one."
         yield '# build = "make -j4"'
-    if languages["python"] > languages["cpp"]:
+    if mostly_python:
         yield "# Changed Python files are compiled, and their imports resolved. To run the tests too:"
         layout = (
             "PYTHONPATH=src " if any(path.startswith("src/") and path.endswith(".py") for path in own) else ""
@@ -175,7 +179,8 @@ def _suggestion_lines(conventions: Sequence[Convention]) -> Iterator[str]:
             lines += "", f"Wholly {case} already: {plural(len(folders), 'folder')}{such_as}"
             lines += (f"  {_quoted(folder)}" for folder in folders[:_FOLDERS_SHOWN])
     if lines:
-        yield "# Suggestions, from each folder's file names. Uncomment a rule to enforce it."
+        has_rule = any(convention.outliers for convention in conventions)
+        yield "# Conventions, from each folder's file names." + " Uncomment a rule to enforce it." * has_rule
         yield from (f"# {line}".rstrip() for line in lines)
 
 
