@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
+from renamer.lang.lines import line_end
 from renamer.lang.table import Codebase
 from renamer.model import Edit, EditKind, Finding, Plan, by_path
 from renamer.rules.literal import gitignore_literal
@@ -65,12 +66,9 @@ def with_keep_comments(plan: Plan, codebase: Codebase, kept: list[Finding]) -> t
     added: dict[tuple[str, int], Edit] = {}
     unmarked = []
     for finding in kept:
-        path, data, language = (
-            finding.path,
-            codebase.tree.read(finding.path),
-            codebase.language_of(finding.path),
-        )
-        end = finding.start + len(data[finding.start :].partition(b"\n")[0].removesuffix(b"\r"))
+        path = finding.path
+        data, language = codebase.tree.read(path), codebase.language_of(path)
+        end = line_end(data, finding.start)
         spans = [(edit.start, edit.end) for edit in edits.get(path, ())]
         if language in _KEEP_COMMENTS:
             spans += codebase[language].masked(path)

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.filetypes import language_of
 from renamer.lang.layout import folder_of, name_of
+from renamer.lang.lines import line_before, line_end, newline_at
 from renamer.lang.protocol import Aliases
 from renamer.lang.python import alias_text, syntax
 from renamer.lang.python.alias_text import Lazy
 from renamer.lang.python.modules import stem_of
 from renamer.lang.python.move_file import attribute
 from renamer.lang.python.move_map import Relocation
-from renamer.lang.python.move_text import line_end, line_start, names_of, newline_at, statements
+from renamer.lang.python.move_text import names_of, statements
 from renamer.model import Edit, EditKind, Finding, Kind, Move, Moves, Place, Rename
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class _Writer:
             return self._refuse(rename, "no alias is possible: it is a compiled module's name", fix)
         if symbol.kind is Kind.PARAMETER:
             return self._refuse(rename, "a parameter cannot have an alias")
-        if symbol.home.rpartition(":")[2].isdigit() or symbol.name.startswith("__"):
+        if symbol.is_local or symbol.name.startswith("__"):
             return  # a local or a private name has no callers elsewhere
         if (*symbol.scope, symbol.name) in self._taken:
             return self._refuse(rename, f"no alias is possible: another rule reuses `{symbol.name}`")
@@ -139,7 +140,7 @@ class _Writer:
         if self._inherits_alias(rename, owner, place.path):
             return
         body, in_body = syntax.field(owner, "body"), holders[0] == owner
-        indent = data[line_start(data, body.start_byte) : body.start_byte]
+        indent = line_before(data, body.start_byte)
         if indent.strip():
             return self._refuse(
                 rename, "no alias fits in a class of one line", "put its body on its own lines"

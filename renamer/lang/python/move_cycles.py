@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from renamer.lang.layout import ancestors, is_within, name_of
+from renamer.lang.lines import line_start
 from renamer.lang.python.modules import stem_of
 from renamer.lang.python.move_file import MovedNames
 from renamer.lang.python.move_map import Relocation
-from renamer.lang.python.move_text import line_start, names_of, statements
+from renamer.lang.python.move_text import names_of, statements
 from renamer.model import Finding, Place
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
@@ -12,19 +13,12 @@ from renamer.lang.docs.foreign import in_hash_comment
 from renamer.lang.docs.markup import Markup
 from renamer.lang.filetypes import is_document, language_of
 from renamer.lang.layout import folder_of, name_of
+from renamer.lang.lines import line_before, line_end, line_start, newline_at
 from renamer.lang.protocol import Hit
 from renamer.lang.python import syntax
 from renamer.lang.python.modules import Module
 from renamer.lang.python.move_map import Parts, Relocation
-from renamer.lang.python.move_text import (
-    Imported,
-    Statement,
-    Word,
-    line_end,
-    line_start,
-    newline_at,
-    statements,
-)
+from renamer.lang.python.move_text import Imported, Statement, Word, statements
 from renamer.model import Edit, EditKind, Finding, Occurrence, Place, Proposal, Role, Symbol
 
 if TYPE_CHECKING:
@@ -164,7 +158,7 @@ class MovedNames:
     def adding(self, statement: Statement, additions: Iterable[str], rule: int) -> list[Edit]:
         """Put statements after one: on lines of their own where it has its line to itself."""
         data = self.data
-        prefix = data[line_start(data, statement.start) : statement.start].removeprefix(b"\xef\xbb\xbf")
+        prefix = line_before(data, statement.start).removeprefix(BOM_UTF8)
         end = line_end(data, statement.end)
         rest = data[statement.end : end].strip()
         if prefix.strip(_PROMPTS) or (rest and not rest.startswith(b"#")):

@@ -5,11 +5,12 @@ import sys
 
 from renamer.lang.hits import find_hits
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
+from renamer.lang.lines import line_start
 from renamer.lang.python.modules import join
 from renamer.lang.python.move_file import MovedNames, Target, Zone, attribute
 from renamer.lang.python.move_map import Parts
 from renamer.lang.python.move_targets import Spelling, locate, spell
-from renamer.lang.python.move_text import Imported, Statement, Word, line_start, names_of, words_after
+from renamer.lang.python.move_text import Imported, Statement, Word, names_of, words_after
 from renamer.model import Edit, EditKind, Finding, Role
 
 MAY_BE_RUN = "is in a string that may be run as code"

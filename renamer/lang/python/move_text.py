@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from renamer.lang.lines import line_before, line_end, line_start
+
 _NAME = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
 _BREAK = rb"\r?\n(?:[ \t]*\.\.\.(?= ))?"  # a doctest repeats its prompt
 _GAP = rb"(?:[ \t\f]|\\%b)" % _BREAK
@@ -61,22 +63,6 @@ def names_of(words: Sequence[Word]) -> tuple[str, ...]:
     return tuple(word.name for word in words)
 
 
-def line_start(data: bytes, offset: int) -> int:
-    return data.rfind(b"\n", 0, offset) + 1
-
-
-def line_end(data: bytes, offset: int) -> int:
-    """Just before the line's own ending."""
-    end = data.find(b"\n", offset)
-    return len(data) if end < 0 else end - (data[end - 1 : end] == b"\r")
-
-
-def newline_at(data: bytes, offset: int) -> bytes:
-    end = data.find(b"\n", offset)
-    end = end if end >= 0 else data.rfind(b"\n")
-    return b"\r\n" if end > 0 and data[end - 1 : end] == b"\r" else b"\n"
-
-
 def statements(data: bytes, codec: str) -> Iterator[Statement]:
     """Whatever reads as a whole import statement, in code or not."""
     done = 0
@@ -85,7 +71,7 @@ def statements(data: bytes, codec: str) -> Iterator[Statement]:
         match = _STATEMENT.match(data, start) if start >= done else None
         if not match or not _CLOSES_STATEMENT.match(data, match.end()):
             continue
-        if _OPENS_STATEMENT.search(data[line_start(data, start) : start].lstrip(b"\f")[-40:]):
+        if _OPENS_STATEMENT.search(line_before(data, start).lstrip(b"\f")[-40:]):
             done = match.end()
             yield _statement(match, codec)
 
@@ -136,7 +122,7 @@ def words_before(data: bytes, start: int, codec: str, in_code: bool) -> list[Wor
     words: list[Word] = []
     while data[max(start - _LONGEST_LINK, 0) : start].rstrip(b" \t\r\n\\").endswith(b"."):
         match = _PREVIOUS[in_code].search(data, max(start - _LONGEST_LINK, 0), start)
-        if not match or (b"\n" in match[0] and b"#" in data[line_start(data, match.start()) : match.start()]):
+        if not match or (b"\n" in match[0] and b"#" in line_before(data, match.start())):
             break
         start = match.start()
         words.append(Word(*match.span(1), match[1].decode(codec, "replace")))
