@@ -112,6 +112,11 @@ class Expressions:
             return self._value(name, Context(scope, bindings))
         if len(tokens) == 1 and tokens[0].text == "this":
             return self.this(scope, bindings)
+        if len(tokens) == 1 and tokens[0].text == "{":
+            items = (
+                self.type_of(item, scope, bindings) for item in split(scope.unit.buffer.inside(tokens[0]))
+            )
+            return SOMETHING_OUTSIDE if all(item and item.is_wholly_outside for item in items) else None
         if tokens[0].text == "[" and tokens[-1].text == "{":
             result = tokens[index_of(tokens, ("->",)) + 1 : -1]
             return outside("std", "function", of=(self._types.spelled(result, scope, bindings),))

@@ -11,7 +11,7 @@ from renamer.lang.cpp.scopes import TYPE_FORMS, Declaration, Form, Level, Scope
 from renamer.lang.cpp.syntax import LINKAGE, Part
 from renamer.lang.cpp.values import Nature
 from renamer.lang.cpp.words import shown
-from renamer.lang.cuda.names import KERNEL_QUALIFIERS
+from renamer.lang.cuda import names as cuda
 from renamer.model import Kind, Symbol
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ class Symbols:
         preprocessor = self._analysis.preprocessor
         macros = (preprocessor.macro(word, function.place) for word in function.words if word.isupper())
         words = function.words.union(*(preprocessor.mentions(macro) for macro in macros if macro))
-        return not words.isdisjoint(KERNEL_QUALIFIERS)
+        return not words.isdisjoint(cuda.KERNEL_QUALIFIERS)
 
     def _home(self, declaration: Declaration) -> str:
         holder = holder_of(declaration)
@@ -190,6 +190,11 @@ class Symbols:
             return True
         if symbol.scope[:1] == ("std",) or (symbol.name == "main" and not symbol.scope):
             return True
+        is_global_data = not symbol.scope and declaration.form is not Form.FUNCTION
+        if is_global_data and cuda.is_builtin(symbol.name):  # a stand-in for compilers other than CUDA's
+            return self._analysis.project.source(declaration.place.path).is_conditional(
+                declaration.place.start
+            )
         if declaration.form is Form.NAMESPACE:
             return self._analysis.libraries.own_namespace(
                 (*symbol.scope, symbol.name), declaration.place.path
@@ -205,12 +210,8 @@ class Symbols:
         if declaration.form is Form.FORWARD:
             return self._announces_outside_class(declaration)
         owner = holder_of(declaration).owner
-        if (
-            owner
-            and owner.form is Form.CLASS
-            and owner.is_specialisation
-            and declaration.form is not Form.VARIABLE
-        ):
+        is_dictated = owner and owner.is_specialisation and declaration.form is not Form.VARIABLE
+        if owner and owner.form is Form.CLASS and (is_dictated or cuda.is_builtin(owner.name)):
             return (outer := self.of(owner)) is not None and outer.outside
         return False
 
