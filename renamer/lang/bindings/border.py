@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -83,6 +84,12 @@ class Border:
         edges = tuple({start or end for start, end in re.findall(_EDGE_OF_A_STRING, data)})
         return any(name.startswith(edges) or name.endswith(edges) for name in names)
 
+    def takes_in(self, path: str, other: str) -> bool:
+        """Whether a file includes or imports one named like the other."""
+        name = re.escape(os.fsencode(other.rpartition("/")[2].removesuffix(".py")))
+        statement = rb"(?:from|import)\b" if other.endswith(".py") else rb"#\s*include"
+        return re.search(rb"(?m)^[ \t]*%s.*\b%s\b" % (statement, name), self.tree.read(path)) is not None
+
     @cached_property
     def python_look_ups(self) -> list[str]:
         """The Python files that may look up an attribute by a computed name."""
@@ -106,7 +113,12 @@ class Border:
 
     def functions(self, name: str) -> tuple[Symbol, ...]:
         """The C++ functions, kernels and variables of this name that a linker sees."""
-        return tuple(symbol for symbol in self.declared(name, "cpp", LINKED_KINDS) if not symbol.home)
+        declared = self.declared(name, "cpp", LINKED_KINDS)
+        return tuple(symbol for symbol in declared if not symbol.home or symbol.home in self.hosts)
+
+    def nearest(self, symbols: Sequence[Symbol], path: str) -> tuple[Symbol, ...]:
+        """Those that a file's own strings declare, if any; else all."""
+        return tuple(symbol for symbol in symbols if self.hosts.get(symbol.home) == path) or tuple(symbols)
 
     def exported(self, name: str) -> tuple[Symbol, ...]:
         """Those of `functions` that a library lists under their own name."""

@@ -37,8 +37,10 @@ def _read(border: Border, path: str) -> Iterable[LookUp]:
 def _reached(border: Border, look_up: LookUp, name: str, scope: tuple[str, ...] = ()) -> tuple[Symbol, ...]:
     """What has C linkage. A device compiler can be asked to expose any other function too."""
     if look_up.function in _IN_HOST_LIBRARIES or (border.exported(name) and not scope):
-        return border.exported(name)
-    return tuple(symbol for symbol in border.functions(name) if ends_with(symbol.scope, scope))
+        return border.nearest(border.exported(name), look_up.path)
+    return border.nearest(
+        [each for each in border.functions(name) if ends_with(each.scope, scope)], look_up.path
+    )
 
 
 def _follow(border: Border, look_up: LookUp) -> None:
@@ -71,10 +73,9 @@ def _follow_expression(border: Border, look_up: LookUp, expression: re.Match[byt
 
 def doubt_whole_strings(border: Border, path: str) -> None:
     """Where a file looks up a name of unknown origin, any string in it or in what it takes in may be that."""
-    asking = border.tree.read(path)
     for holder in list(border.files):
         strings = border.strings(holder)
-        if not strings or (holder != path and not _takes_in(asking, holder)):
+        if not strings or (holder != path and not border.takes_in(path, holder)):
             continue
         data = border.tree.read(holder)
         for found in strings:
@@ -82,10 +83,3 @@ def doubt_whole_strings(border: Border, path: str) -> None:
             is_whole = quote in (b'"', b"'") and data.startswith(quote, found.end)
             if is_whole and (targets := border.exported(found.name) or border.kernels(found.name)):
                 border.put(as_use(found, targets, doubt=f"`{name_of(path)}` looks up names at run time"))
-
-
-def _takes_in(data: bytes, path: str) -> bool:
-    """Whether this source includes or imports a file so named."""
-    name = re.escape(name_of(path).removesuffix(".py").encode(errors="replace"))
-    statement = rb"(?:from|import)\b" if path.endswith(".py") else rb"#\s*include"
-    return re.search(rb"(?m)^\s*%s.*\b%s\b" % (statement, name), data) is not None

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from renamer.lang.bindings.border import Border, as_use
+from renamer.lang.bindings.border import Border, as_use, with_targets
 from renamer.lang.bindings.python_calls import arguments, sources_of_value
 from renamer.lang.cpp.lexer import RegionKind, regions
 from renamer.lang.cpp.literals import value_span
 from renamer.lang.filetypes import CPP_HEADERS, suffix
 from renamer.lang.protocol import Hit
 from renamer.lang.python.syntax import above, field
-from renamer.model import Kind, Occurrence, Role
+from renamer.model import Kind, Occurrence, Role, Symbol
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -91,13 +91,35 @@ def _bind(border: Border, contents: dict[str, bytes], hits: dict[str, list[Hit]]
         path: held for path, held in border.sought.hits.items() if includes and suffix(path) in CPP_HEADERS
     }
     facts = border.cpp.bind(border.sought._replace(hits=in_headers | hits))
-    border.families += facts.families
-    inside = [found for found in facts.occurrences if found.path in hits]
+    inside = _kept_apart(border, [found for found in facts.occurrences if found.path in hits], facts.families)
     for found in inside:
         if not found.path.endswith(CDEF_SUFFIX):
             border.put(found)
     for found in inside:
         border.put(_restated(border, found) if found.path.endswith(CDEF_SUFFIX) else _joined(border, found))
+
+
+def _kept_apart(
+    border: Border, inside: list[Occurrence], families: Sequence[tuple[Symbol, ...]]
+) -> list[Occurrence]:
+    """Each host's source is compiled by itself, so what no real file declares is at home in its own."""
+    homes: dict[Symbol, list[str]] = {}
+    for found in inside:
+        is_compiled = found.role is Role.DECLARATION and not found.path.endswith(CDEF_SUFFIX)
+        for symbol in found.targets if is_compiled else ():
+            if not symbol.home and symbol not in border.declared(symbol.name, "cpp"):
+                homes.setdefault(symbol, []).append(found.path)
+
+    def seen_from(path: str, symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
+        return tuple(
+            symbol._replace(home=home)
+            for symbol in symbols
+            for home in ([path] if path in homes.get(symbol, ()) else homes.get(symbol, [symbol.home]))
+        )
+
+    paths = dict.fromkeys(found.path for found in inside)
+    border.families += dict.fromkeys(seen_from(path, family) for path in paths for family in families)
+    return [with_targets(found, seen_from(found.path, found.targets)) for found in inside]
 
 
 def _stands_in(text: bytes, found: Occurrence) -> bool:
@@ -125,6 +147,13 @@ def _joined(border: Border, found: Occurrence) -> Occurrence:
         return found
     kinds = (Kind.FUNCTION, Kind.KERNEL, Kind.CLASS, Kind.MACRO)
     others = [symbol for symbol in border.declared(found.name, "cpp", kinds) if not symbol.scope]
+    host = border.hosts[found.path]
+    if imported := [
+        each
+        for each in others
+        if each.home in border.hosts and border.takes_in(host, border.hosts[each.home])
+    ]:
+        return as_use(found, imported)
     return as_use(found, others, doubt="the source in this string does not declare it") if others else found
 
 

@@ -76,8 +76,6 @@ def _link_by_name(border: Border) -> None:
         from renamer.lang.bindings.by_name import link_by_name
 
         link_by_name(border, paths)
-    if has_c_names:
-        border.add_built_names()
     if border.hosts or _is_spelled_in_python(border) or (has_c_names and border.builders):
         from renamer.lang.bindings.loaded import link_loaded
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from renamer.lang.bindings.border import Border, as_use, with_targets
 from renamer.lang.bindings.by_name import doubt_whole_strings
 from renamer.lang.bindings.embedded import CDEF_SUFFIX
+from renamer.lang.bindings.python_calls import is_put_together
 from renamer.lang.docs.mentions import could_be_english
 from renamer.lang.python.standard import is_loader
 from renamer.lang.python.syntax import above, field
-from renamer.lang.python.templates import Template, pattern_of, spelled, templates_of
+from renamer.lang.python.templates import Template, pattern_of, templates_of
 from renamer.lang.python.values import Outside, Unknown
 from renamer.model import Kind, Occurrence, Role, Symbol
 
@@ -47,7 +48,7 @@ def link_loaded(border: Border) -> None:
 def _follow_computed(
     border: Border, path: str, node: Node, templates: Sequence[Template], names: Sequence[str]
 ) -> None:
-    built = [pattern_of(template) for template in templates if len(template) > 1 and spelled(template)]
+    built = [pattern_of(template) for template in templates if is_put_together(template)]
     for name in (name for name in names if any(pattern.fullmatch(name) for pattern in built)):
         doubt = "the name may be put together here"
         border.put(Occurrence(path, *node.byte_range, name, Role.BUILT, border.exported(name), doubt=doubt))
@@ -77,7 +78,7 @@ class _Loaded:
         doubt = found.doubt
         for target in found.targets:
             reached = self._in_library(target) if target.outside and _is_library(target.scope) else ()
-            targets += reached or [target]
+            targets += border.nearest(reached, found.path) or [target]
             if reached and not found.guess and self._lacks_c_linkage(target):
                 doubt = 'the C++ function of this name is not seen to be `extern "C"`'
         if found.guess and not self._is_keyword(found) and self._loads_libraries:
@@ -154,6 +155,8 @@ class _Loaded:
         for lookup in program.lookups.within(source.scope):
             if self._may_be_a_library(above(lookup.node).named_children[0], lookup.scope):
                 yield lookup.node, lookup.templates
+            elif Unknown.VALUE in lookup.holders and self._loads_libraries:
+                yield lookup.node, list(filter(is_put_together, lookup.templates))
         for match in _COMPUTED_INDEX.finditer(source.data):
             site = source.scope.at(match.start(), match.start() + 1)
             subscript = next((node for node in site.parents[:2] if node.type == "subscript"), None)

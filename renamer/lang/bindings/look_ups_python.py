@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from renamer.lang.bindings.border import Border, as_use
 from renamer.lang.bindings.look_up import LookUp
-from renamer.lang.bindings.python_calls import arguments, sources_of_value
+from renamer.lang.bindings.python_calls import arguments, is_put_together, sources_of_value
 from renamer.lang.python.program import Program
 from renamer.lang.python.scopes import Scope
 from renamer.lang.python.syntax import above, field
@@ -74,7 +74,7 @@ def _python_names(border: Border, node: Node, scope: Scope) -> Iterator[LookUp]:
             # A name taken from a table is often a key too, so the strings that equal it are in doubt.
             if string != node and above(string).type in _TABLES:
                 yield of_unknown_origin
-        if not written and len(template) > 1 and spelled(template):
+        if not written and is_put_together(template):
             yield of_unknown_origin._replace(patterns=[pattern_of(template).pattern], is_open=False)
         elif not written:
             yield of_unknown_origin

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from renamer.lang.python.syntax import above, field
+from renamer.lang.python.templates import Template, spelled
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -29,6 +30,11 @@ def arguments(
             if call and field(call, "function").end_byte == site.node.end_byte:
                 given = (source.argument(call, *parameter) for parameter in parameters)
                 yield from ((function, node, site.scope) for node in given if node)
+
+
+def is_put_together(template: Template) -> bool:
+    """Whether a name is made of fixed text and something else."""
+    return len(template) > 1 and bool(spelled(template))
 
 
 def sources_of_value(program: Program, node: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
