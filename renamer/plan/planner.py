@@ -99,7 +99,7 @@ class Planner:
                 from renamer.plan.strings import rename_literals
 
                 self.proposal.extend(self.settler.settle(rename_literals(self.code, rule)))
-            elif rule.kind is RuleKind.WORDS and rule.strings:
+            elif rule.kind is RuleKind.WORDS and (rule.strings or self.only is None):
                 from renamer.plan.strings import rename_hyphenated
 
                 self.proposal.extend(self.settler.settle(rename_hyphenated(self.code, rule)))

@@ -51,17 +51,25 @@ def rename_literals(code: Codebase, rule: Rule) -> Proposal:
 
 
 def rename_hyphenated(code: Codebase, rule: Rule) -> Proposal:
-    """`--key-store` for a `words` rule with `strings`: a style that no identifier has."""
+    """`--key-store` for a `words` rule: a style that no identifier has. It is left, but for `strings`."""
     proposal = Proposal.empty()
     for path in code.tree.holding({needle for needle in word_needles(rule.old) if b"-" in needle}):
         language, data = code.language_of(path).replace("cython", "python"), code.tree.read(path)
-        if path not in rule.strings or not rule.chooses(path) or is_document(path) or is_binary(data):
+        if is_binary(data):
             continue
+        is_asked_for = path in rule.strings and rule.chooses(path)
         for start, end in code[language].masked(path) if language else [(0, len(data))]:
-            for run in () if language and data[start] in b"/#" else _HYPHENATED.finditer(data, start, end):
-                new = reword([rule], run[0].decode()).name.encode()
-                if new != run[0]:
-                    proposal.edits.append(Edit(path, *run.span(), new, EditKind.STRING, rule.number))
+            is_prose = is_document(path) or (language and data[start] in b"/#")
+            for run in _HYPHENATED.finditer(data, start, end):
+                old = run[0].decode()
+                if (new := reword([rule], old).name) == old:
+                    continue
+                if is_asked_for and not is_prose:
+                    proposal.edits.append(Edit(path, *run.span(), new.encode(), EditKind.STRING, rule.number))
+                else:
+                    kind = "prose" if is_prose else "data"
+                    reason = f"is hyphenated {kind}"
+                    proposal.left.append(Finding(path, run.start(), old, reason, rule.number, kind))
     return proposal
 
 
