@@ -65,7 +65,18 @@ def conclude(
         if facts.get("commit") and not change.plan.changes_anything:
             text += " Committed the moves."
         session.console.inform(["", styled(text, bold=True)], err=err)
+        if facts.get("commit"):
+            _remind_of_rules(session, change)
     return 1 if refusal else 0
+
+
+def _remind_of_rules(session: Session, change: "Change") -> None:
+    """The commit holds the rename alone, so the repository's own rules may be left over."""
+    from renamer.repo.commit import is_uncommitted
+
+    is_own = not (session.rules_file or session.names or session.moved)
+    if is_own and is_uncommitted(change.tree.root, change.rules.source):
+        session.console.inform([styled(f"Commit {change.rules.source} too, to keep its rules as a lint.")])
 
 
 def _why_nothing(session: Session, change: "Change") -> str:

@@ -178,6 +178,13 @@ def test_a_commit_that_would_be_refused_starts_no_build(checkout, tmp_path):
     assert not (tmp_path / "built").exists()
 
 
+@pytest.mark.parametrize("added", ["", "# a new line\n"])
+def test_a_commit_says_when_it_leaves_the_rules_uncommitted(checkout, added):
+    checkout.write({"renamer.toml": RULES + added})
+
+    assert ("Commit renamer.toml too" in checkout.call("apply", "--commit").stdout) == bool(added)
+
+
 def test_check_reports_a_name_that_comes_back(renamed):
     assert renamed.call("check").stdout == ""
     renamed.write({"src/a,b.cc": STRAY})

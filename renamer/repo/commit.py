@@ -58,6 +58,12 @@ def prepare_commit(root: Path, plan: Plan, moved: Mapping[str, str]) -> Committi
     return Committing(_branch(root), parent, expected)
 
 
+def is_uncommitted(root: Path, path: str) -> bool:
+    """Whether a file is new or changed since HEAD. An ignored one is not."""
+    arguments = ("status", "--porcelain", "--untracked-files=all", "--", f":(literal){path}")
+    return bool(git_line(root, *arguments, env={"GIT_OPTIONAL_LOCKS": "0"}))
+
+
 def _require_no_hidden_references(root: Path, plan: Plan, moved: Collection[str]) -> None:
     """Refuse where uncommitted work has removed an old name, which the commit would then still hold."""
     names = {rename.symbol.name for rename in plan.renames}
