@@ -16,6 +16,7 @@ from renamer.lang.cpp.source import source_of
 from renamer.lang.cpp.words import WORD, held
 from renamer.lang.filetypes import CPP_HEADERS, language_of, suffix
 from renamer.lang.layout import folder_of, relative
+from renamer.lang.lines import line_before, newline_at
 from renamer.lang.protocol import Aliases
 from renamer.model import Edit, EditKind, Finding, Kind, Move, Moves, Place, Rename, by_path
 from renamer.repo.tree import Tree
@@ -57,7 +58,7 @@ def aliases(
             reason = "a moved file takes its path, letter case aside"
             result.conflicts.append(_refusal(Place(move.old), move.old, reason, move.rule))
         elif suffix(move.old) in CPP_HEADERS:
-            result.created[move.old] = _forwarding_header(move, _line_end(tree.read(move.old)))
+            result.created[move.old] = _forwarding_header(move, newline_at(tree.read(move.old), 0).decode())
     return result
 
 
@@ -74,10 +75,6 @@ def _forwarding_header(move: Move, line_end: str) -> bytes:
         f'#include "{relative(move.new.removesuffix(".in"), folder_of(move.old))}"',
     )
     return os.fsencode("".join(line + line_end for line in lines))
-
-
-def _line_end(data: bytes) -> str:
-    return "\r\n" if data.partition(b"\n")[0].endswith(b"\r") else "\n"
 
 
 class _Writer:
@@ -173,8 +170,8 @@ class _Writer:
     def _placed(self, alias: Alias) -> Iterator[tuple[Place, str]]:
         """On a line of its own, so that its `renamer: keep` shields nothing else."""
         data = self._tree.read(alias.path)
-        line_end = _line_end(data)
-        before = data[data.rfind(b"\n", 0, alias.beside) + 1 : alias.beside]
+        line_end = newline_at(data, alias.beside).decode()
+        before = line_before(data, alias.beside)
         indent = before[: len(before) - len(before.lstrip(b" \t"))].decode()
         keep = "/* renamer: keep */" if self._linkage.is_c_file(alias.path) else _KEEP
         line = f"{alias.text}  {keep}{line_end}"
@@ -202,7 +199,7 @@ class _Writer:
         is_leading = opening and not source_of(data).code.code[: opening[0].start].strip()
         start = opening[0].end + 1 if is_leading else len(data) - len(data.removeprefix(b"\xef\xbb\xbf"))
         spelling = relative(self._moves.after(headers[0]), folder_of(self._moves.after(path)))
-        yield Place(path, start), f'#include "{held(spelling)}"{_line_end(data)}'
+        yield Place(path, start), f'#include "{held(spelling)}"{newline_at(data, 0).decode()}'
 
     def _is_incomplete(self, subject: Subject, name: str) -> bool:
         """Whether a class is announced, but not yet defined, where this declaration stands."""
