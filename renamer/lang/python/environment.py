@@ -10,6 +10,7 @@ from glob import escape, glob
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
+from renamer.lang.lines import line_start
 from renamer.lang.python.modules import Module
 from renamer.lang.python.syntax import finder, words
 
@@ -107,4 +108,4 @@ def declares(path: str, name: bytes, declaration: re.Pattern[bytes]) -> bool:
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             return content.find(b"\0" + name + b"\0") >= 0
     data = read(path)
-    return any(declaration.match(data, data.rfind(b"\n", 0, start) + 1) for _, start, _ in finder(name)(data))
+    return any(declaration.match(data, line_start(data, start)) for _, start, _ in finder(name)(data))

@@ -96,6 +96,8 @@ class Reader:
 
     def _string(self, site: Site, hit: Hit, in_annotation: bool) -> Meaning:
         string, parents = site.node, site.parents
+        if len(parents) < 2 or "ERROR" in (parents[0].type, parents[1].type):  # its role cannot be told
+            return NOTHING if self._source.literal(string) == hit.name else DATA
         statement = parents[1] if parents[0].type == "concatenated_string" else parents[0]
         if is_annotation(self._program, site, in_annotation):
             quoted = quoted_expression(string, site.scope)

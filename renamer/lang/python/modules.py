@@ -11,7 +11,7 @@ from renamer.model import Kind, Symbol
 from renamer.repo.tree import Tree
 
 SUFFIXES = (".py", ".pyi", ".pyx", ".pxd", ".py.in")
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src", "python", "lib")
 
 
@@ -177,7 +177,7 @@ class Modules:
     @cached_property
     def _project_roots(self) -> list[str]:
         """The folders that installing the repository's projects puts on `sys.path`."""
-        projects = {folder_of(path) for path in self._tree.paths if path.endswith(_PROJECT_FILES)} | {""}
+        projects = {folder_of(path) for path in self._tree.paths if path.endswith(PROJECT_FILES)} | {""}
         roots = projects | {join(project, name) for project in projects for name in _SOURCE_FOLDERS}
         usable = (root for root in roots if root in self._folders and not self.is_regular_package(root))
         return sorted(usable, key=lambda root: (root.count("/"), root))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from renamer.lang.lines import line_before, line_start
 from renamer.lang.protocol import Hit
 from renamer.lang.python.meaning import Meaning
 from renamer.lang.python.modules import Module
@@ -22,7 +23,7 @@ _DOTTED = rb"[\w.\x80-\xff]"
 
 def dotted_around(data: bytes, hit: Hit) -> tuple[int, int]:
     """The span of the dotted name, with at most one colon, that a hit is part of."""
-    line = data.rfind(b"\n", 0, hit.start) + 1
+    line = line_start(data, hit.start)
     spans = (match.span() for match in re.compile(rb"%b+(?::%b+)?" % (_DOTTED, _DOTTED)).finditer(data, line))
     return next((start, end) for start, end in spans if end >= hit.end)
 
@@ -30,7 +31,7 @@ def dotted_around(data: bytes, hit: Hit) -> tuple[int, int]:
 def is_entry_point(data: bytes, hit: Hit, in_sections: bool) -> bool:
     """Whether a hit stands on the right of `name = package.module:function`."""
     start, end = dotted_around(data, hit)
-    before = data[data.rfind(b"\n", 0, start) + 1 : start]
+    before = line_before(data, start)
     if re.search(rb"""\battr *[:=] *["']?$""", before):  # setuptools reads the version from it
         return True
     if not re.search(rb"""= *["']?$""", before) or re.match(rb"""["']? *=""", data[end : end + 8]):

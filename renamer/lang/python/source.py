@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from renamer.lang.lines import line_before
 from renamer.lang.python import syntax
 from renamer.lang.python.modules import Module
 from renamer.lang.python.pieces import Pieces, pieces_of
@@ -74,7 +75,7 @@ class Source:
         return set(re.findall(rb"[\w\x80-\xff]+|\*", b" ".join(clause[0] for clause in clauses if clause)))
 
     def line_before(self, offset: int) -> bytes:
-        return self.data[self.data.rfind(b"\n", 0, offset) + 1 : offset]
+        return line_before(self.data, offset)
 
     def spelled(self, name: str) -> bytes:
         return name.encode(self.codec, "replace")

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
     from renamer.lang.python.program import Program
 
+_APPLYING = ("sorted", "min", "max", "filter", "map")
 _MUTABLE = ("list", "set", "dict", "deque", "defaultdict", "OrderedDict")
 
 
@@ -90,11 +91,27 @@ class Variables:
         function = binding.scope
         if binding == function.receiver and (cls := function.owner_class):
             return (Class(cls, False) if function.takes_class else Instance(cls),)
+        if function.kind is ScopeKind.LAMBDA:
+            return (self._applied_to(function) if binding == function.parameters[0] else ()) or UNKNOWN
         if declared := self.declared(binding):
             return declared
         stub = self._program.twin(function) if not function.source.is_stub else None
         twins = [twin for twin in stub.parameters if twin.name == binding.name] if stub else []
         return self.of_origins(twins) or self._program.fixtures.value(binding) or UNKNOWN
+
+    def _applied_to(self, function: Scope) -> Values:
+        """The items that a builtin hands to a lambda, as in `sorted(items, key=lambda item: ...)`."""
+        around = function.header
+        call = around.locate(function.node).call_given
+        if call is None or self._program.calls.is_own(call, around):
+            return ()
+        callee, given = field(call, "function"), [n for n in positional_arguments(call) if n != function.node]
+        name = around.source.last_name(callee)
+        if name == "sort" and callee.type == "attribute":
+            given = [field(callee, "object")]
+        elif name not in _APPLYING or callee.type != "identifier":
+            return ()
+        return self._types.items(self._types.of(given[0], around)) if len(given) == 1 else ()
 
     def _variable(self, binding: Binding) -> Values:
         if (declared := self.declared(binding)) is not None:
