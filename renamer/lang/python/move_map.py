@@ -7,12 +7,11 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
-from renamer.lang.python.modules import SUFFIXES, Module, Modules, join, stem_of
+from renamer.lang.python.modules import PROJECT_FILES, SUFFIXES, Module, Modules, join, stem_of
 from renamer.model import Move, Symbol
 from renamer.repo.tree import Tree
 
 Parts = tuple[str, ...]
-PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 def parts_below(stem: str, folder: str) -> Parts:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from renamer.lang.docs.mentions import could_be_english
 from renamer.lang.layout import folder_of, is_within, name_of
 from renamer.lang.protocol import Hit
-from renamer.lang.python.modules import join
+from renamer.lang.python.modules import PROJECT_FILES, join
 from renamer.lang.python.move_file import MovedNames, Zone, attribute
 from renamer.lang.python.move_imports import MAY_BE_RUN
-from renamer.lang.python.move_map import PROJECT_FILES, anchor_of, parts_below
+from renamer.lang.python.move_map import anchor_of, parts_below
 from renamer.lang.python.move_text import Word, names_of, words_after, words_before
 from renamer.lang.python.move_uses import bound_modules, follow_chain
 from renamer.model import Edit, Role

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from renamer.lang.layout import ancestors, folder_of, is_within, name_of
-from renamer.lang.python.modules import join
-from renamer.lang.python.move_map import PROJECT_FILES, Relocation
+from renamer.lang.python.modules import PROJECT_FILES, join
+from renamer.lang.python.move_map import Relocation
 from renamer.model import Finding, Move
 
 # By project file, each compiled on use. These settings find only the folders that have an `__init__.py`.
