@@ -1,14 +1,14 @@
 """Aliases, judged by real compilers: the renamed project builds, and old callers build with a warning."""
 
-import shutil
 import subprocess
 
 import pytest
 from cases import read_files, write_files
 
 from renamer.api import Project
+from renamer.verify.toolchain import find_nvcc
 
-COMPILERS = {"c": ["gcc", "-std=c11"], "cc": ["g++", "-std=c++17"], "cu": ["nvcc", "-std=c++17"]}
+COMPILERS = {"c": ["gcc", "-std=c11"], "cc": ["g++", "-std=c++17"], "cu": [find_nvcc(), "-std=c++17"]}
 
 
 def plan(root, files, renames):
@@ -190,7 +190,7 @@ int main(void) { struct point p = {1}; length n = FAST; reset(&p.x); return p.x 
     assert_warns(run_old_caller(tmp_path, caller, "c"), *(f"{name}2" for name in names))
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@pytest.mark.skipif(not find_nvcc(), reason="needs nvcc")
 def test_cuda(tmp_path):
     header = """constexpr int kLanes = 32;
 __device__ __forceinline__ int lane(int x) { return x % kLanes; }
