@@ -1,6 +1,7 @@
 """What a call's arguments say about the function that it reaches."""
 
 from collections.abc import Sequence
+from sys import maxsize
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.analysis import Analysis
@@ -108,8 +109,9 @@ class Calls:
     def with_library_overloads(self, site: Site, found: Found) -> Found:
         """The repository's `abs(Vec)` or `atomicMax(float*, float)` shares its calls with a library's."""
         name, path, functions = site.token.text, site.scope.unit.path, found.declarations
-        is_shared = (name in standard.OVERLOADED or cuda.is_builtin(name)) and not path.endswith(".c")
-        arguments = arguments_at(site) if is_shared and functions else None
+        is_fallback = any(map(takes_anything, functions))
+        is_shared = name in standard.OVERLOADED or cuda.is_builtin(name) or is_fallback
+        arguments = arguments_at(site) if is_shared and functions and not path.endswith(".c") else None
         if arguments is None or not all(map(_is_free_function, functions)):
             return found
         types = self._argument_types(site, arguments)
@@ -119,16 +121,36 @@ class Calls:
         is_implicit = cuda.is_builtin(name) or (name in standard.FUNCTIONS and cuda.is_cuda_file(path))
         opened = self._analysis.lookup.namespaces.opened_library(site.scope, site.offset)
         is_global = not any(each.scope.namespace for each in functions)
-        is_beside = is_global and (name in standard.FUNCTIONS or is_implicit or bool(opened))
+        # One in a namespace meets the global ones through a using directive, or through an argument.
+        meets_globals = is_global or is_fallback or not is_viable or any(map(_points_to_a_c_struct, types))
+        is_beside = meets_globals and (
+            name in standard.FUNCTIONS or is_implicit or is_fallback or bool(opened)
+        )
         is_unfit = not is_viable or all(map(self._takes_own_class, functions))
         is_by_arguments = is_unfit and any(each and each.name[:1] == ("std",) for each in types)
         if (is_beside or is_by_arguments) and (is_implicit or self._analysis.libraries.provide(name, path)):
-            return Found(functions if is_viable else (), library=outside(*opened))
+            return Found(
+                functions if is_viable or not (is_global or is_by_arguments) else (), library=outside(*opened)
+            )
         return found
 
 
 def _is_free_function(declaration: Declaration) -> bool:
     return declaration.form is Form.FUNCTION and holder_of(declaration).level is Level.NAMESPACE
+
+
+def takes_anything(function: Declaration) -> bool:
+    """`name(...)` stands in where the system lacks a function of that name."""
+    if function.arity != (0, maxsize) or function.inner is None:
+        return False
+    return not any(parameter.type.name for parameter in function.inner.fixed)
+
+
+def _points_to_a_c_struct(given: Type | None) -> bool:
+    """As `FILE*` does, which leads a call to the global functions."""
+    if given is None or given.nature is not Nature.OUTSIDE or not given.pointers:
+        return False
+    return given.name[-1:] in (("FILE",), ("tm",), ("timespec",), ("stat",))
 
 
 def _can_be_counted(arguments: list[Tokens]) -> bool:

@@ -12,10 +12,10 @@ def is_no_name(site: Site) -> bool:
     token = site.token
     if not token.is_word or token.text in KEYWORDS:
         return True
-    return _is_specifier(site) or (len(site.frames) > 1 and (_is_attribute(site) or _is_operand_label(site)))
+    return len(site.frames) > 1 and (_is_attribute(site) or _is_operand_label(site))
 
 
-def _is_specifier(site: Site) -> bool:
+def is_specifier(site: Site) -> bool:
     """`final` and `override` are keywords only after a class's name or a function's parameters."""
     if site.token.text not in ("final", "override") or len(site.frames) > 1 or site.declaration:
         return False

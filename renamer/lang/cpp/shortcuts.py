@@ -6,6 +6,7 @@ from functools import cached_property
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.analysis import Analysis
 from renamer.lang.cpp.buffer import find_word
+from renamer.lang.cpp.calls import takes_anything
 from renamer.lang.cpp.index import holder_of
 from renamer.lang.cpp.neighbours import qualifier_before
 from renamer.lang.cpp.scopes import Declaration, Form, Level
@@ -31,7 +32,11 @@ class SoleSymbol:
         declarations = analysis.index.sought.get(word, [])
         symbols = set(map(analysis.symbols.of, declarations))
         symbol = symbols.pop() if len(symbols) == 1 else None
-        if symbol is None or symbol.outside or any(map(is_local, declarations)):
+        if (
+            symbol is None
+            or symbol.outside
+            or any(is_local(each) or takes_anything(each) for each in declarations)
+        ):
             return None
         usings = (each for each in analysis.index.anywhere(word) if each.form is Form.USING)
         if any(analysis.lookup.used(using).library for using in usings):

@@ -8,7 +8,14 @@ from renamer.lang.cpp.designators import designated_class
 from renamer.lang.cpp.expressions import operand_before
 from renamer.lang.cpp.guesses import Guesses
 from renamer.lang.cpp.meaning import Meaning
-from renamer.lang.cpp.positions import forms_of, is_called, is_no_name, is_trailing_return, macro_taking
+from renamer.lang.cpp.positions import (
+    forms_of,
+    is_called,
+    is_no_name,
+    is_specifier,
+    is_trailing_return,
+    macro_taking,
+)
 from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.scopes import (
     ANY_FORM,
@@ -50,6 +57,8 @@ class Uses:
     def meaning(self, site: Site) -> Meaning:
         if is_no_name(site):
             return Meaning()
+        if is_specifier(site):  # the standard's own word, which no rule may take for a stale name
+            return Meaning((library_symbol(("std",), site.token.text),))
         declaration = site.declaration
         if declaration and declaration.form is not Form.CONSTRUCTOR:
             return self._declared(site, declaration)
