@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from renamer.lang.python.bindings import PARAMETERS, Binding, Form
+from renamer.lang.python.containers import is_plain
+from renamer.lang.python.members import is_property
 from renamer.lang.python.scopes import Scope, ScopeKind
 from renamer.lang.python.syntax import positions, words
-from renamer.lang.python.values import CONSTRUCTORS, Class, Origin, Outside, is_dunder, is_mangled
+from renamer.lang.python.values import CONSTRUCTORS, Class, Instance, Origin, Outside, is_dunder, is_mangled
 from renamer.model import Symbol
 
 if TYPE_CHECKING:
@@ -124,7 +126,15 @@ class Families:
         namesakes = program.declarations.named(member.name).members
         required = [found for found in namesakes if classes.is_protocol(found.owner)]
         having = [cls, *classes.heirs(cls, member.name)] if required else []
+        required = [found for found in required if not self._cannot_serve_as(member, found)]
         return program.names.symbols(m for m in required if any(self._matches(c, m.owner) for c in having))
+
+    def _cannot_serve_as(self, member: Binding, required: Binding) -> bool:
+        """Whether a method is asked for, and the member only ever holds text or numbers."""
+        program = self._program
+        if required.form is not Form.FUNCTION or is_property(required.opened):
+            return False
+        return is_plain(program.members.values((Instance(member.owner),), member.name))
 
     def _matches(self, cls: Scope, protocol: Scope) -> bool:
         classes = self._program.classes

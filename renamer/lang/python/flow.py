@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from renamer.lang.python.scopes import Scope
 
 _LEAVING = ("return_statement", "raise_statement", "continue_statement", "break_statement")
+_TESTS = (b"isinstance(", b"type(", b"match ")
+_SAME = {"is": True, "==": True, "in": True, "is not": False, "!=": False, "not in": False}
 
 
 def reaching(bindings: Sequence[Binding], at: int) -> tuple[list[Binding], bool]:
@@ -33,9 +35,9 @@ def reaching(bindings: Sequence[Binding], at: int) -> tuple[list[Binding], bool]
 
 
 def narrowed(use: Node, scope: Scope, since: int) -> Node | None:
-    """The classes that an `isinstance` test or a class pattern after offset `since` proves `use` to be of."""
+    """The classes that a type test or a class pattern after offset `since` proves `use` to be of."""
     data, subject = scope.source.data, scope.source.data[use.start_byte : use.end_byte]
-    if all(data.find(test + subject, since, use.end_byte + 200) < 0 for test in (b"isinstance(", b"match ")):
+    if all(data.find(test + subject, since, use.end_byte + 200) < 0 for test in _TESTS):
         return None
     child = use
     while (parent := child.parent) and parent.end_byte > since and child != scope.node:
@@ -89,6 +91,12 @@ def _tested(condition: Node, holds: bool, subject: bytes, data: bytes) -> Node |
             and data.startswith(b"isinstance(" + subject + b",", node.start_byte)
         ):
             return positional_arguments(node)[-1]
+        elif node.type == "comparison_operator" and node.child_count == 3:
+            left, operator, right = node.children
+            is_about_it = data[left.start_byte : left.end_byte] == b"type(" + subject + b")"
+            names_classes = operator.type.endswith("in") == (right.type == "tuple")
+            if is_about_it and names_classes and _SAME.get(operator.type) == holds:
+                return right
     return None
 
 

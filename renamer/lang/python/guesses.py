@@ -10,7 +10,17 @@ from renamer.lang.python.bindings import Binding
 from renamer.lang.python.meaning import Meaning
 from renamer.lang.python.modules import Module
 from renamer.lang.python.scopes import Scope, ScopeKind
-from renamer.lang.python.values import Class, Instance, Origin, Outside, Stage, Unknown, Values, is_mangled
+from renamer.lang.python.values import (
+    Class,
+    Instance,
+    Origin,
+    Outside,
+    Stage,
+    Unknown,
+    Value,
+    Values,
+    is_mangled,
+)
 from renamer.model import Role, Symbol
 
 if TYPE_CHECKING:
@@ -48,7 +58,7 @@ class Guesses:
 
     def member(self, holders: Values, name: str, source: Source, subject: str) -> Meaning:
         origins: list[Origin] = []
-        for holder in self._program.members.likely(holders, name):
+        for holder in self._having(holders, name):
             found = self._program.members.origins((holder,), name)
             if found == [Unknown.VALUE] and isinstance(holder, Instance | Class):
                 found = [*self.attached(holder.scope, name)] or found
@@ -56,6 +66,14 @@ class Guesses:
                 found = [*found, *self._in_subclasses(holder, name)]
             origins += [origin for each in found for origin in self._as_the_rules_name_it(each)]
         return self.settled(origins, name, source, subject)
+
+    def _having(self, holders: Values, name: str) -> Iterator[Value]:
+        """Those that declare a member, or are given it from outside."""
+        likely = self._program.members.likely(holders, name)
+        yield from likely
+        for holder in (each for each in holders if each not in likely):
+            if isinstance(holder, Instance | Class) and any(self.attached(holder.scope, name)):
+                yield holder
 
     def _as_the_rules_name_it(self, origin: Origin) -> Sequence[Origin]:
         """The member of a library's object, where an `external` rule knows its class by another route."""

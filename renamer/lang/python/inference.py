@@ -10,7 +10,7 @@ from renamer.lang.python.bindings import Binding, Form
 from renamer.lang.python.flow import narrowed
 from renamer.lang.python.scopes import COMPREHENSIONS, Scope, ScopeKind
 from renamer.lang.python.standard import returns_plain
-from renamer.lang.python.syntax import field, parts_of
+from renamer.lang.python.syntax import above, field, parts_of
 from renamer.lang.python.values import (
     UNKNOWN,
     Class,
@@ -135,6 +135,8 @@ class Types:
         if tested is None:
             return values
         proven = self._program.annotations.instances(tested, scope)
+        if Unknown.VALUE in proven and above(tested).type == "comparison_operator":
+            return values
         routes = {value.route[-1] for value in proven if isinstance(value, Outside | Container)}
         same = tuple(value for value in values if isinstance(value, Container) and value.route[-1] in routes)
         return same if same and len(routes) == len(proven) == 1 else proven

@@ -58,7 +58,7 @@ class Members:
         """The possibilities that a use leaves: of `str | Key`, only a `Key` has the member `key`."""
         if len(holders) < 2:
             return holders or UNKNOWN
-        known = [each for each in holders if isinstance(each, Instance | Container | Outside)]
+        known = [each for each in holders if isinstance(each, Instance | Class | Container | Outside)]
         typed = [each for each in known if not isinstance(each, Outside) or each.stage is not Stage.MEMBER]
         lacking = [each for each in typed if self._origins(each, name) == [Unknown.VALUE]]
         return holders if lacking == typed else tuple(each for each in holders if each not in lacking)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from renamer.lang.python import containers
 from renamer.lang.python.bindings import SEQUENCE_TARGETS, TARGET_GROUPS, Binding, Form
 from renamer.lang.python.flow import pattern_class
-from renamer.lang.python.scopes import Scope, ScopeKind
+from renamer.lang.python.scopes import Scope, ScopeKind, Site
 from renamer.lang.python.syntax import above, field, is_field, parts_of, positional_arguments
 from renamer.lang.python.values import (
     UNKNOWN,
@@ -177,12 +177,24 @@ class Variables:
         within = owner if owner.kind is ScopeKind.FUNCTION else None
         for site in source.sites(source.spelled(binding.name), within):
             use = site.parent if is_field(site.node, site.parents[0], "attribute") else site
+            if self._is_of_another_class(use, binding):
+                continue
             parent, outer = use.parents[0], above(use.parents[0])
             if parent.type == "subscript" and outer.type == "assignment" and is_field(parent, outer, "left"):
-                stored = types.of(outer, use.scope)
-                yield types.of(field(parent, "subscript"), use.scope) if is_mapping else stored, stored
+                stored, index = types.of(outer, use.scope), field(parent, "subscript")
+                stored = types.items(stored) if index.type == "slice" else stored
+                yield types.of(index, use.scope) if is_mapping else stored, stored
             elif parent.type == "attribute" and is_field(parent, outer, "function"):
                 yield from self._added_by(source.last_name(parent), outer, use.scope)
+
+    def _is_of_another_class(self, use: Site, member: Binding) -> bool:
+        """Whether `self.name` stands in a class that shares no instance with the member's."""
+        if use.node.type != "attribute" or member.owner.kind is not ScopeKind.CLASS:
+            return False
+        cls = self._program.classes.class_assigned_to(use.node, use.scope)
+        if cls is None or cls is member.owner or not self._program.classes.declared(cls, member.name):
+            return False
+        return cls not in self._program.families.related_classes(member.owner, member.name)
 
     def _added_by(self, method: str, call: Node, scope: Scope) -> Iterator[tuple[Values, Values]]:
         if method not in (*containers.ADDING, *containers.ADDING_ALL):
