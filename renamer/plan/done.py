@@ -1,6 +1,6 @@
 """Rules whose new name alone is declared, and the old spellings that would still reach it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from renamer.lang.hits import seek
@@ -21,56 +21,83 @@ class Done(NamedTuple):
     proposal: Proposal
 
 
+class _Reach(NamedTuple):
+    was: Occurrence  # under the old name
+    found: Occurrence  # respelled
+    goal: Rename
+
+
 def follow_done_rules(index: Index, unmet: Candidates, taken: Collection[Place]) -> Done:
     """Respell each old name that no pending rename has `taken`, and see which reach a new declaration."""
-    done = Done({}, Proposal.empty())
-    code = index.code
     wanted = {name: resolve_name(name, rules)[:2] for name, rules in unmet.items()}
-    spelled = code.spelled({new for name, (new, _) in wanted.items() if new != name})
+    spelled = index.code.spelled({new for name, (new, _) in wanted.items() if new != name})
     wanted = {name: result for name, result in wanted.items() if result[0] in spelled}
     if not wanted:
-        return done
-    respelled = {
-        Place(found.path, found.start): found
-        for name in wanted
-        for found in index.by_name.get(name, ())
-        if found.role in CODE_ROLES and not index.is_kept(found) and (found.path, found.start) not in taken
-    }
-    trial = Trial(code, [respell(found, wanted[found.name][0], 0) for found in respelled.values()])
-    scopes = _Scopes(code.rules)
-    qualifiers: dict[str, set[tuple[str, ...]]] = {}
-    for new, rule in wanted.values():
-        qualifiers.setdefault(new, set()).update(scopes.of(rule))
-    after = trial.bind(qualifiers)
+        return Done({}, Proposal.empty())
+    respelling = _Respelling(index, wanted, taken)
+    goals = dict(respelling.goals())
+    reaches = list(respelling.reaches(goals))
+    return Done(goals, _judge(index.code, reaches, respelling.new_overrides(reaches)))
 
-    goals: dict[tuple[str, Symbol], Rename] = {}
-    for name, (new, rule) in wanted.items():
-        for symbol in after.symbols(new):
-            declared = after.declarations.get(symbol, []) if rule.external else after.own_declarations(symbol)
-            places = tuple(set(map(trial.origin, declared)) - respelled.keys())
-            if (places or (rule.external and symbol.outside)) and _fits(rule, scopes.of(rule), symbol):
-                for member in after.family(symbol):
-                    old = member._replace(name=name)
-                    goals[name, member] = done.renames[old] = Rename(
-                        old, new, rule.number, tuple(sorted(places))
-                    )
-    reaching = []
-    for found in after.occurrences:
-        if found.role in CODE_ROLES and (was := respelled.get(trial.origin(found))):
-            reached = [goals[was.name, symbol] for symbol in found.targets if (was.name, symbol) in goals]
-            reaching += [(was, found, goal) for goal in reached[:1]]
-    if reaching:
-        # A new method under the old name becomes an override, unless its class has the new name too.
-        overriding = {
+
+class _Respelling:
+    """A trial with every old name respelled, declarations too, so that a namesake keeps its uses."""
+
+    def __init__(
+        self, index: Index, wanted: Mapping[str, tuple[str, Rule]], taken: Collection[Place]
+    ) -> None:
+        self._wanted, self._scopes = wanted, _Scopes(index.code.rules)
+        self._was = {
+            place: found
+            for name in wanted
+            for found in index.by_name.get(name, ())
+            if found.role in CODE_ROLES
+            and not index.is_kept(found)
+            and (place := Place(found.path, found.start)) not in taken
+        }
+        self._trial = Trial(
+            index.code, [respell(found, wanted[found.name][0], 0) for found in self._was.values()]
+        )
+        qualifiers: dict[str, set[tuple[str, ...]]] = {}
+        for new, rule in wanted.values():
+            qualifiers.setdefault(new, set()).update(self._scopes.of(rule))
+        self._after = self._trial.bind(qualifiers)
+
+    def goals(self) -> Iterator[tuple[Symbol, Rename]]:
+        """What has its new name already, each under its old one."""
+        after = self._after
+        for name, (new, rule) in self._wanted.items():
+            for symbol in after.symbols(new):
+                declared = (
+                    after.declarations.get(symbol, []) if rule.external else after.own_declarations(symbol)
+                )
+                places = tuple(sorted(set(map(self._trial.origin, declared)) - self._was.keys()))
+                if (places or (rule.external and symbol.outside)) and _fits(
+                    rule, self._scopes.of(rule), symbol
+                ):
+                    for old in (member._replace(name=name) for member in after.family(symbol)):
+                        yield old, Rename(old, new, rule.number, places)
+
+    def reaches(self, goals: Mapping[Symbol, Rename]) -> Iterator[_Reach]:
+        for found in self._after.occurrences:
+            if found.role in CODE_ROLES and (was := self._was.get(self._trial.origin(found))):
+                reached = (goals.get(symbol._replace(name=was.name)) for symbol in found.targets)
+                if goal := next(filter(None, reached), None):
+                    yield _Reach(was, found, goal)
+
+    def new_overrides(self, reaches: Sequence[_Reach]) -> set[Symbol]:
+        """Methods under the old name that would override, unless their class has the new name too."""
+        return {
             was.targets[0]
-            for was, found, _ in reaching
+            for was, found, _ in reaches
             if was.role is Role.DECLARATION
             and was.targets
             and was.targets[0].kind is Kind.METHOD
-            and all(trial.origin(site) in respelled for site in after.declarations.get(found.targets[0], ()))
+            and all(
+                self._trial.origin(site) in self._was
+                for site in self._after.declarations.get(found.targets[0], ())
+            )
         }
-        _judge(index, reaching, overriding, done.proposal)
-    return done
 
 
 def follow_after_repairs(code: Codebase, unmet: Candidates, repairs: Sequence[Edit]) -> list[Edit]:
@@ -84,48 +111,39 @@ def follow_after_repairs(code: Codebase, unmet: Candidates, repairs: Sequence[Ed
     ]
 
 
-def _judge(
-    index: Index,
-    reaching: list[tuple[Occurrence, Occurrence, Rename]],
-    overriding: set[Symbol],
-    proposal: Proposal,
-) -> None:
+def _judge(code: Codebase, reaches: Sequence[_Reach], overrides: Collection[Symbol]) -> Proposal:
+    proposal = Proposal.empty()
     # Only an unqualified binding tells a use that dangles from one that means something else.
-    today = Index(index.code, seek(index.code.tree, {was.name for was, _, _ in reaching}))
+    today = Index(code, seek(code.tree, {reach.was.name for reach in reaches}))
     meanings = {(found.path, found.start): found for found in today.occurrences if found.role in CODE_ROLES}
-    for was, found, goal in reaching:
+    for was, found, goal in reaches:
         was = meanings.get((was.path, was.start), was)
-        live = [symbol for symbol in was.targets if symbol not in overriding and _is_live(today, symbol)]
+        means_another = any(
+            symbol not in overrides and (_is_live(today, symbol) or (symbol.outside and found.guess))
+            for symbol in was.targets
+        )
         edit = respell(was, goal.new, goal.rule)
-        proven = bool(was.guess) and not found.guess  # its receiver's type has the new name, not the old
-        # Python takes whatever compiled code lacks for a library's.
-        is_compiled = {index.code.language_of(place.path) for place in goal.declarations} & {"cpp", "cython"}
-        proven |= bool(is_compiled) and not found.guess and index.code.language_of(was.path) == "python"
-        is_library = bool(found.guess) and any(symbol.outside for symbol in was.targets)
-        if (proven or not (live or is_library)) and not found.doubt:
+        if (_is_proven(code, was, found, goal) or not means_another) and not found.doubt:
             proposal.edits.append(edit)
         elif was.guess or found.guess or found.doubt:
             reason = found.doubt or f"it may be the old name of `{goal.symbol._replace(name=goal.new)}`"
-            related = goal.declarations[:1]
-            proposal.undecided.append(
-                Finding(
-                    was.path,
-                    was.start,
-                    was.name,
-                    reason,
-                    goal.rule,
-                    "ambiguous",
-                    related,
-                    edit=edit,
-                    blocks=False,
-                )
+            finding = Finding(
+                was.path, was.start, was.name, reason, goal.rule, "ambiguous", goal.declarations[:1]
             )
+            proposal.undecided.append(finding._replace(edit=edit, blocks=False))
+    return proposal
+
+
+def _is_proven(code: Codebase, was: Occurrence, found: Occurrence, goal: Rename) -> bool:
+    """Whether its owner has only the new name. Python takes what native code lacks for a library's."""
+    is_native = any(code.language_of(place.path) in ("cpp", "cython") for place in goal.declarations)
+    return not found.guess and (bool(was.guess) or (is_native and code.language_of(was.path) == "python"))
 
 
 def _is_live(index: Index, symbol: Symbol) -> bool:
     """Whether something that still exists has the old name. C++ takes any undeclared name for a library's."""
     if symbol.outside:
-        return symbol.language != "cpp" or bool(symbol.scope[:1] == ("std",))
+        return symbol.language != "cpp" or symbol.scope[:1] == ("std",)
     return not index.is_alias(symbol)
 
 

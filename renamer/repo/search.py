@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _FEW_NEEDLES = 12
 _MANY_NEEDLES = 100
 
@@ -14,7 +14,7 @@ def is_binary(data: bytes) -> bool:
 
 def is_utf16(data: bytes) -> bool:
     """By its byte order mark, or by the zero beside each of its first ASCII characters."""
-    if data.startswith(UTF16_MARKS):
+    if data.startswith(_UTF16_MARKS):
         return True
     zeros, letters = sorted((data[0:16:2], data[1:16:2]))
     return zeros == bytes(8) and letters.isascii() and 0 not in letters
