@@ -10,7 +10,11 @@ from renamer.repo.tree import Tree
 from renamer.rules.symbols import ends_with
 
 _EXPORTABLE = (Kind.FUNCTION, Kind.KERNEL, Kind.VARIABLE)
-_SIGNS_OF_A_BORDER = {"cpp": PYTHON_IN_CPP, "python": SOURCE_IN_PYTHON, "cython": (b"",)}
+_SIGNS_OF_A_BORDER = {
+    "cpp": PYTHON_IN_CPP,
+    "python": (*SOURCE_IN_PYTHON, b"ctypes", b"cffi"),
+    "cython": (b"",),
+}
 
 
 def may_cross(tree: Tree, sought: Sought, language: str, facts: Facts) -> bool:

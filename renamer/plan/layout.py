@@ -13,7 +13,7 @@ from renamer.plan.index import is_kept
 
 _LAID_OUT = (EditKind.CODE, EditKind.STRING, EditKind.IMPORT, EditKind.COMMENT)
 _CLOSERS = {b")": b"(", b"]": b"[", b"}": b"{", b">": b"<"}
-_BRACKET = re.compile(rb"[()\[\]{};\n]|(?<=\w)<(?![<= ])|(?<=template )<|(?<![- ])>(?!=)")
+_BRACKET = re.compile(rb"[()\[\]{};\n]|(?<=\w)<(?![<= ])|(?<=template )<|(?<=<<)<|(?<![- ])>(?!=)")
 _NEXT_INDENT = re.compile(rb"\n(?:[ \t\r]*\n|[ \t]*#.*\n)*([ \t]*)")
 _INDENT = re.compile(rb"[ \t]*")
 _LONGEST_LINE = 2000  # nothing is aligned to a bracket that far out

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from renamer.model import Edit, EditKind, Finding, Occurrence, Place, Proposal, Rename, Role, Symbol
 from renamer.plan.candidates import Candidates
-from renamer.plan.choice import Choice
+from renamer.plan.choice import Choice, is_explicit
 from renamer.plan.index import CODE_ROLES, Index
+from renamer.rules.symbols import ends_with, parse_symbol
 
 _MOST_RELATED = 4
 
@@ -25,6 +26,8 @@ def judge_code(index: Index, candidates: Candidates, choice: Choice) -> Proposal
                 reason = _why_left(index, found, choice.spared)
                 rule = candidates[found.name][0].number
                 proposal.left.append(Finding(found.path, found.start, found.name, reason, rule, "other"))
+            else:
+                proposal.undecided.extend(_declared_by_pasting(index, found, choice))
         elif found.role is Role.DECLARATION and not renamed[0].declarations:
             reason = "is the dependency's own declaration"
             proposal.left.append(
@@ -35,6 +38,19 @@ def judge_code(index: Index, candidates: Candidates, choice: Choice) -> Proposal
         else:
             proposal.edits.append(respell(found, renamed[0].new, renamed[0].rule))
     return proposal
+
+
+def _declared_by_pasting(index: Index, found: Occurrence, choice: Choice) -> list[Finding]:
+    """A rule may name something that only `##` declares, which no edit can rename."""
+    unspelled = [symbol for symbol in found.targets if not (symbol.outside or symbol in index.declarations)]
+    return [
+        Finding(found.path, found.start, found.name, found.doubt, rule.number, "built")
+        for rule in filter(is_explicit, choice.unmet.get(found.name, ()))
+        if any(
+            symbol.language == "cpp" and ends_with(symbol.scope, parse_symbol(rule.old).qualifier)
+            for symbol in unspelled
+        )
+    ]
 
 
 def _doubt(index: Index, found: Occurrence, renamed: list[Rename]) -> Finding | None:
