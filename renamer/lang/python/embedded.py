@@ -67,12 +67,11 @@ class Embedded:
 
     def _in_a_repr(self) -> Meaning:
         classes, declared = self._program.classes, self._program.declarations.named(self._hit.name)
-        after, shown = self._source.data[self._hit.end : self._hit.end + 1], []
-        if after in (b"(", b" ", b"."):
+        if self._source.data.startswith(b"=", self._hit.end):
+            shown = [found for found in declared.members if classes.is_record(found.owner)]
+        else:
             named = (found for found in declared.definitions if found.form is Form.CLASS)
             shown = [found for found in named if self._shows_its_name(found.opened)]
-        elif after == b"=":
-            shown = [found for found in declared.members if classes.is_record(found.owner)]
         return self._program.guesses.proven(shown)
 
     def _shows_its_name(self, cls: Scope) -> bool:

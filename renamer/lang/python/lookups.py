@@ -151,7 +151,8 @@ class Lookups:
         if keyed := name.keyed:
             holders = namespace_holder(keyed, scope, self._program)
         elif call and function in ATTRIBUTE_FUNCTIONS and (first := source.argument(call, 0)):
-            holders = self._program.types.of(first, scope) or UNKNOWN
+            is_a_route = first.type == "string"  # `monkeypatch.setattr("a.b", value)` is given no name
+            holders = () if is_a_route else self._program.types.of(first, scope) or UNKNOWN
         else:
             holders = UNKNOWN if function in GETTERS else ()
         templates = templates_of(self._program, name.node, scope) if holders else ()
