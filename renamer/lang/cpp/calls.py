@@ -15,6 +15,8 @@ from renamer.lang.cpp.sites import Site
 from renamer.lang.cpp.values import Found, Nature, Type, outside
 from renamer.lang.cuda import names as cuda
 
+_UNKNOWN_TO_C = (("std", "string"), ("std", "string_view"), ("std", "vector"))
+
 
 def arguments_at(site: Site) -> list[Tokens] | None:
     """Those with which the name is called; None if it is not."""
@@ -123,6 +125,10 @@ class Calls:
         is_global = not any(each.scope.namespace for each in functions)
         # One in a namespace meets the global ones through a using directive, or through an argument.
         meets_globals = is_global or is_fallback or not is_viable or any(map(_points_to_a_c_struct, types))
+        meets_globals = meets_globals or (
+            _may_suit_c(name, arguments, types)
+            and self._analysis.lookup.namespaces.finds_globally(name, site.scope, site.offset)
+        )
         is_beside = meets_globals and (
             name in standard.FUNCTIONS or is_implicit or is_fallback or bool(opened)
         )
@@ -144,6 +150,17 @@ def takes_anything(function: Declaration) -> bool:
     if function.arity != (0, maxsize) or function.inner is None:
         return False
     return not any(parameter.type.name for parameter in function.inner.fixed)
+
+
+def _may_suit_c(name: str, arguments: list[Tokens], types: list[Type | None]) -> bool:
+    """Whether the C library's function of this name may take these arguments."""
+    known = [each for each in types if each]
+    if any(each.name in _UNKNOWN_TO_C and not each.pointers for each in known):
+        return False
+    has_text = any(len(each) == 1 and each[0].text.startswith('"') for each in arguments)
+    if name in standard.NUMERIC and (has_text or any(each.pointers for each in known)):
+        return False
+    return standard.c_function_takes(name, len(arguments))
 
 
 def _points_to_a_c_struct(given: Type | None) -> bool:

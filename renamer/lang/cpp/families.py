@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.analysis import Analysis
+from renamer.lang.cpp.linkage import has_c_linkage
 from renamer.lang.cpp.protocols import is_required
 from renamer.lang.cpp.scopes import Declaration, Form, Level
-from renamer.lang.cpp.symbols import has_c_linkage, library_symbol
+from renamer.lang.cpp.symbols import library_symbol
 from renamer.lang.cpp.values import Nature, Type
 from renamer.model import Occurrence, Role, Symbol
 
@@ -55,6 +56,8 @@ class Families:
             self.doubts[symbol] = "the standard library looks for a member of that name in such a class"
         if original := self._stands_in_for(declaration):
             self.doubts[symbol] = f"it stands in for the system's `{original}`"
+        elif not symbol.home and self._replaces_c_function(declaration):
+            self.groups.append((symbol, library_symbol((), declaration.name)))
         if is_method(declaration):
             self._add_method(declaration, symbol)
         elif declaration.form is Form.PARAMETER and declaration.scope.owner:
@@ -76,6 +79,16 @@ class Families:
         if not is_prototype and not self._analysis.project.source(path).is_conditional(start):
             return ""
         return top.name if self._analysis.libraries.declare(top.name, path) else ""
+
+    def _replaces_c_function(self, function: Declaration) -> bool:
+        """Whether the linker gives it the calls that are meant for the C library's function."""
+        name = function.name
+        if function.body is None or not has_c_linkage(function):
+            return False
+        is_named_as_in_c = name.isalnum() and name.islower()
+        return name in standard.ALLOCATORS or (
+            is_named_as_in_c and self._analysis.libraries.declare(name, function.place.path)
+        )
 
     def with_doubt(self, found: Occurrence) -> Occurrence:
         if found.role is not Role.DECLARATION or found.doubt:

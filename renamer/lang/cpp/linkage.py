@@ -6,14 +6,16 @@ from functools import cached_property, lru_cache
 
 from renamer.lang.cpp.buffer import Buffer, Token, Tokens, token_at
 from renamer.lang.cpp.macros import read_macros
-from renamer.lang.cpp.scopes import Level, Scope, Unit
+from renamer.lang.cpp.scopes import Declaration, Form, Level, Scope, Unit
 from renamer.lang.cpp.sites import Site, locate
 from renamer.lang.cpp.source import source_of
+from renamer.lang.cpp.syntax import LINKAGE
 from renamer.lang.cpp.words import looks_like_macro
 from renamer.lang.filetypes import CPP_HEADERS, suffix
 from renamer.repo.tree import Tree
 
 _EXTERN_C = re.compile(r'extern\s*" "')  # as code is held
+_OPENS_A_BLOCK = re.compile(rf"{_EXTERN_C.pattern}\s*\{{$")
 _OPENS_OR_CLOSES = re.compile(r"(?i)extern_?c(?![a-z])|(?:begin|end)_(?:c_)?decls")
 
 
@@ -21,6 +23,22 @@ def is_local(scope: Scope | None) -> bool:
     while scope and scope.level not in (Level.BLOCK, Level.FUNCTION):
         scope = scope.parent
     return scope is not None
+
+
+def has_c_linkage(declaration: Declaration) -> bool:
+    """Going by its own file alone."""
+    scope = declaration.scope
+    if declaration.form not in (Form.FUNCTION, Form.VARIABLE) or scope.level is not Level.NAMESPACE:
+        return False
+    return scope.unit.path.endswith(".c") or LINKAGE in declaration.words or _is_in_extern_block(scope)
+
+
+def _is_in_extern_block(scope: Scope) -> bool:
+    while scope.parent:
+        if _OPENS_A_BLOCK.search(scope.unit.buffer.code, max(scope.start - 200, 0), scope.start):
+            return True
+        scope = scope.parent
+    return False
 
 
 def site_at(tree: Tree, path: str, start: int) -> Site:
@@ -51,15 +69,9 @@ class Linkage:
         if suffix(path) == "c":
             return False
         site = site_at(self._tree, path, start)
-        code = site.scope.unit.buffer.code
         tokens = [token for token in site.statement.tokens if token.start < start]
-        if self.specifier_end(tokens) >= 0:
+        if self.specifier_end(tokens) >= 0 or _is_in_extern_block(site.scope):
             return True
-        scope = site.scope
-        while scope.parent:
-            if re.search(r'extern\s*" "\s*\{$', code[max(scope.start - 200, 0) : scope.start]):
-                return True
-            scope = scope.parent
         return bisect_left(_macro_braces(site.scope.unit.buffer), start) % 2 == 1
 
     def is_c_file(self, path: str) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.index import fitting, precedes
 from renamer.lang.cpp.project import is_main_file
-from renamer.lang.cpp.scopes import DIRECTIVE_NAME, Declaration, Forms, Level, Scope
+from renamer.lang.cpp.scopes import ANY_FORM, DIRECTIVE_NAME, Declaration, Forms, Level, Scope
 from renamer.lang.cpp.values import Nature, Type
 from renamer.model import Place
 
@@ -37,6 +37,23 @@ class Namespaces:
         self, space: Namespace, name: str, at: Place, forms: Forms, passed: Passed
     ) -> list[Declaration]:
         """What an unqualified name finds, from `space` outwards."""
+        return self._nearest(space, name, at, forms, passed)[1]
+
+    def finds_globally(self, name: str, start: Scope, offset: int) -> bool:
+        """Whether the search for an unqualified name goes on as far as the global namespace."""
+        passed = list(self._analysis.lookup.enclosing(start, offset))
+        if any(
+            scope.level is not Level.NAMESPACE and self._index.declared(scope, name) for scope, _ in passed
+        ):
+            return False
+        return (
+            self._nearest(passed[-1][0].namespace, name, start.unit.place(offset), ANY_FORM, passed)[0] == 0
+        )
+
+    def _nearest(
+        self, space: Namespace, name: str, at: Place, forms: Forms, passed: Passed
+    ) -> tuple[int, list[Declaration]]:
+        """The depth of the namespace in which the search ends, and what it finds there."""
         looks_afar = not (self._analysis.project.is_very_large and is_main_file(at.path))
         for candidates in filter(None, self._candidates(name, at, forms, looks_afar)):
             depths = {space[:depth]: depth for depth in range(len(space) + 1)}
@@ -44,8 +61,8 @@ class Namespaces:
                 depths = self._nominated_depths(space, at, passed) | depths
             deepest = max(depths.get(each.scope.namespace, -1) for each in candidates)
             if deepest >= 0:
-                return [each for each in candidates if depths.get(each.scope.namespace) == deepest]
-        return []
+                return deepest, [each for each in candidates if depths.get(each.scope.namespace) == deepest]
+        return -1, []
 
     def _candidates(
         self, name: str, at: Place, forms: Forms, looks_afar: bool

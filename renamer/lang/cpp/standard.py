@@ -36,17 +36,32 @@ MEMBERS = cuda.MEMBERS | word_set(
     """
 )
 # Of the C library and CUDA: a global function of the repository's may only be an overload of these.
-FUNCTIONS = word_set(
-    """
-    abort abs access acos asin atan atan2 atof atoi bind calloc cbrt ceil clock close connect copysign cos
-    cosh div dup erf exit exp exp2 expm1 fabs fclose fflush floor fma fmax fmin fmod fopen fprintf fputs
-    fread free fwrite getenv hypot index isalpha isdigit isfinite isinf isnan isspace kill link listen log
-    log10 log1p log2 malloc max memcmp memcpy memmove memset min mkdir open pipe poll pow printf putchar
-    puts qsort raise rand random read realloc recv remainder remove rename rint round rsqrt select send
-    signal signbit sin sinh sleep snprintf socket sprintf sqrt stat strchr strcmp strcpy strdup strlen
-    strncmp strncpy sync system tan tanh time tolower toupper trunc unlink wait write
-    """
+_BY_ARGUMENT_COUNT = (
+    word_set("abort clock rand random sync"),
+    word_set(
+        """
+        abs acos asin atan atof atoi cbrt ceil close cos cosh dup erf exit exp exp2 expm1 fabs fclose fflush
+        floor free getenv isalpha isdigit isfinite isinf isnan isspace log log10 log1p log2 malloc pipe
+        putchar puts raise remove rint round rsqrt signbit sin sinh sleep sqrt strdup strlen system tan tanh
+        time tolower toupper trunc unlink wait
+        """
+    ),
+    word_set(
+        """
+        access atan2 calloc copysign div fmax fmin fmod fopen fputs hypot index kill link listen max min mkdir
+        open pow realloc remainder rename signal stat strchr strcmp strcpy
+        """
+    ),
+    word_set("bind connect fma memcmp memcpy memmove memset open poll read socket strncmp strncpy write"),
+    word_set("fread fwrite qsort recv send"),
+    word_set("select"),
 )
+_VARIADIC = word_set("fprintf printf snprintf sprintf")
+FUNCTIONS = _VARIADIC.union(*_BY_ARGUMENT_COUNT)
+# Those that take only numbers, and whose names programs also give to what takes text.
+NUMERIC = word_set("close exit log raise")
+# The C library calls a program's own definitions of these.
+ALLOCATORS = word_set("aligned_alloc calloc free malloc memalign posix_memalign realloc")
 OVERLOADED = FUNCTIONS | word_set(
     """
     accumulate advance all_of any_of apply begin clamp copy copy_if copy_n count count_if data distance empty
@@ -261,3 +276,7 @@ def without_arguments(named: Type) -> Type | None:
         if name in _SEQUENCES or name in _MAPS or name in _HOLDERS or name in ("pair", "tuple")
         else named
     )
+
+
+def c_function_takes(name: str, count: int) -> bool:
+    return name in _VARIADIC or any(name in names for names in _BY_ARGUMENT_COUNT[count : count + 1])

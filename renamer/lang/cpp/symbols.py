@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from renamer.lang.cpp import standard
 from renamer.lang.cpp.index import holder_of
+from renamer.lang.cpp.linkage import has_c_linkage
 from renamer.lang.cpp.macros import Expansion, Macro
 from renamer.lang.cpp.project import is_main_file
 from renamer.lang.cpp.scopes import TYPE_FORMS, Declaration, Form, Level, Scope
-from renamer.lang.cpp.syntax import LINKAGE, Part
+from renamer.lang.cpp.syntax import Part
 from renamer.lang.cpp.values import Nature
 from renamer.lang.cpp.words import shown
 from renamer.lang.cuda import names as cuda
@@ -250,11 +251,3 @@ def _belongs_to_macro(declaration: Declaration) -> bool:
         return False
     origin = unit.origin(declaration.start)
     return origin.path != unit.path or origin.start < unit.in_file(0)
-
-
-def has_c_linkage(declaration: Declaration) -> bool:
-    scope = declaration.scope
-    if declaration.form not in (Form.FUNCTION, Form.VARIABLE) or scope.level is not Level.NAMESPACE:
-        return False
-    is_in_braces = scope.is_transparent and scope is not scope.unit.root
-    return is_in_braces or LINKAGE in declaration.words or scope.unit.path.endswith(".c")
