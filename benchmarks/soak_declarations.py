@@ -125,8 +125,9 @@ def _bound_in(
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 yield (*scope, child.name), "method" if level == "class" else "function", child.lineno
                 bound = list(_bound_in(child, (*scope, child.name), "function"))
-                parameters = {names for names, kind, _ in bound if kind == "parameter"}
-                yield from (each for each in bound if each[1] != "local" or each[0] not in parameters)
+                not_local = {names[-1] for names, kind, _ in bound if kind == "parameter"}
+                not_local.update(*(each.names for each in ast.walk(child) if isinstance(each, ast.Global)))
+                yield from (each for each in bound if each[1] != "local" or each[0][-1] not in not_local)
             case ast.ClassDef():
                 yield (*scope, child.name), "class", child.lineno
                 yield from _bound_in(child, (*scope, child.name), "class")

@@ -1,8 +1,10 @@
 """The check of the result: after the edits, each use reaches the declaration that it reached before."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from renamer.lang.hits import seek
+from renamer.lang.lines import line_before
 from renamer.model import Edit, Finding, Occurrence, Place, Rename, Role, Symbol
 from renamer.plan.index import CODE_ROLES, Index
 from renamer.plan.trial import Trial
@@ -160,9 +162,17 @@ class _Check:
             return None
         reason = f"this use of `{found.name}` would refer to the renamed `{rename.symbol}` instead"
         place = self.trial.origin(found)
-        related = [rename.declarations[0], *self._declared_before(found.name).get(place, ())]
-        refusal = self._refusal(place, rename, "captures", reason, related)
+        earlier = self._declared_before(found.name).get(place, [])
+        if any(map(self._names_an_edited_import, earlier)):
+            return None
+        refusal = self._refusal(place, rename, "captures", reason, [rename.declarations[0], *earlier])
         return rename.symbol, refusal._replace(old=found.name)
+
+    def _names_an_edited_import(self, alias: Place) -> bool:
+        """Whether this is the `new` of `import old as new`, which meant the renamed thing all along."""
+        before = line_before(self.before.code.tree.read(alias.path), alias.start)
+        imported = re.search(rb"\w+\s+as\s+$", before)
+        return imported is not None and Place(alias.path, alias.start - len(imported[0])) in self.edited
 
     def _declared_before(self, name: str) -> dict[Place, list[Place]]:
         """For each use of a name in today's tree, where what it reaches is declared."""
