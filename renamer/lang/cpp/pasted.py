@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 
 from renamer.lang.cpp.binder import Binder
@@ -29,18 +30,38 @@ class PastedNames:
 
     def occurrences(self, spelling_files: Iterable[str]) -> list[Occurrence]:
         if self._project.is_very_large:
-            paths = sorted({*spelling_files, *self._files_with_the_rest()})
+            paths = sorted({*spelling_files, *self._files_with_pieces()})
             calls: Iterable[tuple[Place, Macro]] = (call for path in paths for call in self._calls_in(path))
         else:
             macros = [macro for path in self._project.pasting_files() for macro in self._pasting_macros(path)]
             calls = self._binder.readings.callers.leading_to(macros, self._may_build)
         return list(dict.fromkeys(found for at, macro in calls for found in self._built_at(at, macro)))
 
-    def _files_with_the_rest(self) -> list[str]:
-        """Those that pass a macro what is left of a name without the ends that stand beside some `##`.
+    def _files_with_pieces(self) -> Iterator[str]:
+        """Those that pass a macro both halves of a name, or all that a macro's body does not supply.
 
         Following every pasting macro to its calls would search a very large tree again and again.
         """
+        rests = [rest + mark for rest in self._rests() for mark in ",)"]
+        ends = {word: _ends(word) for word in self._words if len(word) > 1}
+        self._project.holders(
+            [*rests, *(end for pair in ends.values() for end in pair)]
+        )  # one search for all
+        yield from self._project.holders(rests)
+        for word, pair in ends.items():
+            yield from self._passing_both_halves(word, self._project.holders(pair))
+
+    def _passing_both_halves(self, word: str, paths: list[str]) -> Iterator[str]:
+        tree, halves = self._project.tree, set(_halves(word))
+        needles = {longer.encode("latin-1") for longer, _ in halves}
+        for path, held in tree.holding(needles, paths).items():
+            data = tree.read(path)
+            likely = (pair for pair in halves if pair[0].encode("latin-1") in held)
+            if any(all(_as_argument(half).search(data) for half in pair) for pair in likely):
+                yield path
+
+    def _rests(self) -> set[str]:
+        """What is left of each name without the ends that stand beside some `##`."""
         tree = self._project.tree
         shares = spread(self._pieces_in, self._project.pasting_files(), tree.jobs)
         pieces = {"", *(piece for share in shares for piece in share)}
@@ -50,7 +71,7 @@ class PastedNames:
             for first in filter(word.startswith, pieces)
             for last in filter(word.endswith, pieces)
         }
-        return self._project.holders([rest + mark for rest in rests - self._words - {""} for mark in ",)"])
+        return rests - self._words - {""}
 
     def _may_build(self, macro: Macro) -> bool:
         return any(map(self._fits, self._preprocessor.rehearse(macro).trace.built))
@@ -124,6 +145,26 @@ class PastedNames:
         targets += self._binder.macro_names.out_of_sight(word, at)
         doubt = f"`{shown(call.name.text)}` builds `{shown(word)}` with `##`"
         return Occurrence(at.path, at.start, call.name.end, shown(word), Role.BUILT, targets, doubt=doubt)
+
+
+def _ends(word: str) -> tuple[str, str]:
+    """Wherever a name is cut, the longer part holds one of these."""
+    size = len(word) // 2
+    return word[:size], word[-size:]
+
+
+def _halves(word: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut a name in two, the longer part first. The macro may supply an underscore between."""
+    for cut in range(1, len(word)):
+        for right in {word[cut:], word[cut:].removeprefix("_")} - {""}:
+            yield (word[:cut], right) if cut >= len(right) else (right, word[:cut])
+
+
+@cache
+def _as_argument(piece: str) -> re.Pattern[bytes]:
+    """The look-behind comes last, so that the search can skip to the piece."""
+    escaped = re.escape(piece)
+    return re.compile(rf"{escaped}(?<!{LETTER}{escaped})\s*[,)]".encode("latin-1"))
 
 
 def _pattern(chain: str, macro: Macro) -> str:
