@@ -5,6 +5,7 @@ import random
 import pytest
 from cases import FIXTURES, load_case, write_files
 
+from renamer.lang.cpp.buffer import find_word
 from renamer.lang.cpp.language import Cpp
 from renamer.lang.cpp.lexer import regions
 from renamer.lang.cpp.words import WORD
@@ -174,3 +175,7 @@ def test_classes_nested_beyond_reason_are_refused_with_a_cause(tmp_path):
 
     with pytest.raises(RenamerError, match="too deep"):
         cpp.bind(seek(tree, ["size"]))
+
+
+def test_the_empty_name_of_the_global_namespace_is_found_nowhere():
+    assert find_word("{ return ::io::size; }", "", 0, 22) == -1

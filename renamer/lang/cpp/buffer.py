@@ -193,7 +193,7 @@ class Buffer:
 
 def find_word(text: str, word: str, start: int, end: int) -> int:
     """The first offset of `word` as a whole identifier, or -1."""
-    while (start := text.find(word, start, end)) >= 0:
+    while word and (start := text.find(word, start, end)) >= 0:  # the global namespace has an empty name
         past = start + len(word)
         if text[past : past + 1] not in LETTERS and (start == 0 or text[start - 1] not in LETTERS):
             return start
