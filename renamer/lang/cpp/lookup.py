@@ -53,6 +53,8 @@ class Lookup:
         return Found(library=outside(*owner.name), is_open=not is_shared)
 
     def unqualified(self, name: str, start: Scope, offset: int, forms: Forms = ANY_FORM) -> Found:
+        if not name:  # what stands before a leading `::`
+            return NOT_FOUND
         if name == "std":
             return Found(library=outside())
         if PLACEHOLDER in name:
