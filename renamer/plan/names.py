@@ -103,6 +103,12 @@ def _conflicts(index: Index, renames: Mapping[Symbol, Rename], edits: list[Edit]
     if invalid := list(invalid_names(index.code, renames.values(), edits)):
         return invalid  # such code does not parse, so nothing more can be learnt from it
     conflicts = find_captures(index, renames, edits)
+    if native := [
+        each for each in renames.values() if each.symbol.language == "cpp" and each.new[:2] == "__"
+    ]:
+        from renamer.lang.bindings.mangling import mangled_uses
+
+        conflicts += mangled_uses(index.code, native, edits)
     for language in sorted({symbol.language for symbol in renames}):
         own = [
             rename
