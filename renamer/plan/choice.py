@@ -8,7 +8,7 @@ from renamer.plan.candidates import Candidates
 from renamer.plan.index import Index
 from renamer.rules.rule import Rule, RuleKind
 from renamer.rules.styles import to_case
-from renamer.rules.symbols import ends_with, fits_kind, new_name, parse_symbol
+from renamer.rules.symbols import fits_kind, fits_scope, new_name, parse_symbol
 from renamer.rules.words import reword
 
 
@@ -80,7 +80,7 @@ def _in_scope(index: Index, rule: Rule, name: str, symbols: list[Symbol]) -> lis
         # Python sees what native code exports as a library's, under the same name.
         routes = {symbol.scope for symbol in reached if symbol.outside}
         return [symbol for symbol in symbols if symbol in reached or symbol.scope in routes]
-    ending = [symbol for symbol in symbols if not named.absolute and ends_with(symbol.scope, named.qualifier)]
+    ending = [symbol for symbol in symbols if fits_scope(named, symbol)]
     if not ending or language.look_up((*named.qualifier, new_name(rule, name) or name), None):
         return []  # a done rule must not move on to a deeper namesake
     meanings = {

@@ -13,7 +13,7 @@ from renamer.rules.paths import path_occurs
 from renamer.rules.patterns import star_pattern
 from renamer.rules.rule import Rule, RuleKind
 from renamer.rules.styles import split_words
-from renamer.rules.symbols import ends_with, fits_kind, parse_symbol
+from renamer.rules.symbols import ends_with, fits_kind, fits_scope, parse_symbol
 from renamer.rules.values import spellings, value_spellings
 from renamer.rules.words import holds_words, word_needles
 
@@ -74,10 +74,7 @@ def _why_symbol_is_idle(code: Codebase, rule: Rule, spared: Mapping[Symbol, str]
         for name in (named.last, rule.to)
     )
     in_scope = [
-        symbol
-        for symbol in old
-        if named.language in ("", symbol.language)
-        and (symbol.scope == named.qualifier if named.absolute else ends_with(symbol.scope, named.qualifier))
+        symbol for symbol in old if named.language in ("", symbol.language) and fits_scope(named, symbol)
     ]
     if in_scope:
         if reason := next((spared[symbol] for symbol in in_scope if symbol in spared), ""):

@@ -45,5 +45,13 @@ def fits_kind(rule: Rule, symbol: Symbol) -> bool:
     return rule.symbol_kind is None or rule.symbol_kind in kinds or symbol.kind is Kind.UNKNOWN
 
 
+def fits_scope(named: Named, symbol: Symbol) -> bool:
+    """A qualifier may be shortened, but `Buffer::name` is no parameter of `Buffer::Buffer`."""
+    if named.absolute:
+        return symbol.scope == named.qualifier
+    in_constructor = symbol.language == "cpp" and symbol.is_local and symbol.scope[-2:] == named.qualifier * 2
+    return ends_with(symbol.scope, named.qualifier) and not (named.qualifier and in_constructor)
+
+
 def ends_with(scope: tuple[str, ...], qualifier: tuple[str, ...]) -> bool:
     return not qualifier or scope[-len(qualifier) :] == qualifier
