@@ -6,6 +6,7 @@ import os
 import select
 import shutil
 import signal
+import stat
 import subprocess
 import sys
 import tempfile
@@ -108,8 +109,10 @@ def killed_at_every_step(root, work, scratch):
     copies, steps, last = scratch / "copies", itertools.count(), []
 
     def copy_if_changed(event, arguments):
-        if event == "subprocess.Popen" and arguments[0] == "sh":
-            return  # `git commit` is under way; a test below kills that for real
+        target = arguments[0]
+        opens_pipe = event == "open" and isinstance(target, int) and stat.S_ISFIFO(os.fstat(target).st_mode)
+        if opens_pipe or target in ("sh", os.devnull):
+            return  # `git commit` may be under way, and would tear the copy; a test below kills it for real
         now = [(path, path.lstat()[:7], path.lstat().st_mtime_ns) for path in sorted(root.rglob("*"))]
         if now != last:
             last[:] = now
